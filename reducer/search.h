@@ -1,0 +1,46 @@
+/* The one search: it asks the passes for edits, and the oracle about combinations of them. */
+#pragma once
+
+#include "reducer/grammar.h"
+#include "reducer/verdict.h"
+
+/* What the compiler said about a candidate that it refused. Both may stay empty. */
+typedef struct {
+    GArray *spans; /* of Span: the lines of the candidate that its errors point at */
+    GArray *names; /* of GQuark: the names that they quote */
+} Complaint;
+
+/* The search calls these from several threads at once. */
+typedef struct {
+    /* Once `*cancel` is set, the answer is no longer needed. */
+    Verdict (*judge)(void *data, const Source *candidate, const gint *cancel, Complaint *complaint);
+    /* Optional. What libclang knows of the source, or NULL. */
+    Facts *(*describe)(void *data, const Source *source);
+    /* Optional, and never called twice at once: the best source so far has changed. */
+    void (*improved)(void *data, const Source *best);
+    /* Optional. Ends the search with the best so far. */
+    bool (*must_stop)(void *data);
+    void *data;
+} Oracle;
+
+typedef struct {
+    const char *name;
+    guint compiles, wins; /* a candidate of several passes' edits counts for the largest */
+    guint removed;        /* tokens */
+    double seconds;       /* waiting for the oracle */
+} PassStats;
+
+typedef struct {
+    const Grammar *grammar;
+    guint jobs;
+    guint zones; /* these three are as in Subject */
+    bool code_matters, ptx_is_read;
+    /* Optional. Only the passes that it names run, with spaces between. */
+    const char *only_passes;
+    /* Try every edit again until none works, and not only those whose surroundings changed. */
+    bool exhaustive;
+    GArray *stats; /* of PassStats, added to by name; may be NULL */
+} SearchOptions;
+
+/* `start` must fail the wanted way. Returns the smallest source found that does too. */
+Source *search(const Source *start, const Oracle *oracle, const SearchOptions *options);

@@ -1,0 +1,120 @@
+/* A program as a list of tokens, each of which remembers where it came from. A source is never
+ * changed once it is shared: edits make a new one. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+typedef enum { LANGUAGE_CUDA, LANGUAGE_PTX } Language;
+
+typedef enum {
+    TOKEN_NAME,    /* in PTX also %r1, $L__BB0_1 and an opcode without its modifiers */
+    TOKEN_KEYWORD, /* in PTX: a directive or modifier with its dot, such as .reg or .shared::cta */
+    TOKEN_NUMBER,
+    TOKEN_STRING,
+    TOKEN_CHARACTER,
+    TOKEN_PUNCTUATOR, /* in CUDA `>>` is two, since it may close two template lists */
+    TOKEN_DIRECTIVE,  /* a whole preprocessor line, with its continuations */
+    TOKEN_FILE,       /* in a source of several files: starts the one that its text names */
+    TOKEN_END,
+} TokenKind;
+
+typedef enum {
+    ZONE_USER,
+    ZONE_LIBRARY, /* from a system or toolkit header that the user includes */
+    ZONE_PRELUDE, /* from the header that nvcc includes by itself, so a reproducer has it free */
+} Zone;
+
+enum {
+    TOKEN_SPACED = 1 << 0,      /* white space or a comment comes before it */
+    TOKEN_STARTS_LINE = 1 << 1, /* the first on its line, as it was read */
+    TOKEN_SUSPECT = 1 << 2,     /* the evidence points here, so deleting it is unlikely to work */
+};
+
+typedef struct {
+    const char *text; /* interned: equal texts are one pointer */
+    GQuark name;      /* of a TOKEN_NAME, else 0 */
+    /* The same through every edit. As lexed, it is the byte offset in the text; a token that an
+     * edit makes or copies has TOKEN_ID_MADE set. */
+    guint32 id;
+    guint32 line;
+    guint16 file; /* index into Source.files */
+    guint8 kind : 4, zone : 4;
+    guint8 flags;
+} Token;
+
+#define TOKEN_ID_MADE 0x80000000U
+
+/* Tokens `start` up to, but without, `end`. */
+typedef struct {
+    guint start, end;
+} Span;
+
+typedef struct {
+    Language language;
+    Token *tokens; /* tokens[-1] and tokens[count] exist, as TOKEN_END */
+    guint count;
+    GPtrArray *files; /* of paths; shared with the sources derived from this one */
+    gint references;
+} Source;
+
+/* Takes over `tokens`, a GArray of Token, and shares `files`. */
+Source *source_new(Language language, GArray *tokens, GPtrArray *files);
+
+/* Any bytes are accepted. Comments and a byte order mark are dropped. */
+Source *source_lex(Language language, const char *text, const char *path);
+
+Source *source_ref(const Source *source);
+void source_unref(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
+
+/* An unshared copy, whose tokens' flags and zones may still be changed. */
+Source *source_copy(const Source *source);
+
+/* Words and punctuation marks outside the prelude, those within strings too: the size we report. */
+guint source_size(const Source *source);
+guint token_size(const Token *token);
+
+const char *token_path(const Source *source, const Token *token);
+
+/* A token for `text`, which must be exactly one, from the same place as `like`. */
+Token token_make(Language language, const char *text, const Token *like);
+
+/* `words` is a list with single spaces between, such as "struct class union". */
+bool token_in(const Token *token, const char *words);
+
+static inline bool token_is(const Token *token, const char *text)
+{
+    return token->text[0] == text[0] && strcmp(token->text, text) == 0;
+}
+
+static inline guint span_length(Span span)
+{
+    return span.end - span.start;
+}
+
+static inline bool span_is_empty(Span span)
+{
+    return span.end <= span.start;
+}
+
+static inline bool span_has(Span span, guint index)
+{
+    return index >= span.start && index < span.end;
+}
+
+static inline bool span_covers(Span outer, Span inner)
+{
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/* What lies between the brackets at its two ends. */
+static inline Span span_inside(Span span)
+{
+    return span_length(span) < 2 ? (Span){span.start, span.start}
+                                 : (Span){span.start + 1, span.end - 1};
+}
+
+/* Whether the two spans hold the same texts. */
+bool source_spans_equal(const Source *source, Span a, Span b);

@@ -1,0 +1,41 @@
+/* Compiles without writing outside a scratch folder. Any thread may call these. */
+#pragma once
+
+#include "cuda/outcome.h"
+
+typedef struct {
+    Limits limits;       /* for each step */
+    const GRegex *match; /* see outcome_of_step; may be NULL */
+    const gint *cancel;  /* may be NULL */
+    /* When set, steps after the last one of this failure's stage are not run, so that "compiles"
+     * means only that this stage passes. */
+    const Outcome *up_to;
+} CompileOptions;
+
+typedef struct {
+    Plan *plan;         /* its scratch folder holds what the steps wrote */
+    Outcome *outcome;   /* of the first step that failed */
+    const Step *failed; /* NULL when none did */
+} Compilation;
+
+/* A failing compile is a result. NULL means that there was no plan: see plan_new. */
+Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error);
+
+void compilation_free(Compilation *compilation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+/* The same, when only the outcome matters. */
+Outcome *compile_outcome(const Invocation *invocation, const CompileOptions *options,
+                         GError **error);
+
+/* Compiles `text` as the file `name`, alone in an empty folder, in place of the inputs. */
+Outcome *compile_text(const Invocation *invocation, const char *name, const char *text,
+                      const CompileOptions *options, GError **error);
+
+/* One step of a plan, or a changed copy of one, run in `directory`. */
+Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
+                      const CompileOptions *options);
+
+/* How many compiles this process has begun; a replay of a few steps counts itself as one. */
+guint compile_count(void);
+void compile_count_one(void);

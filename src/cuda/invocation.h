@@ -1,0 +1,71 @@
+/* A compiler command, understood. Launchers are gone, response files and NVCC_*_FLAGS are folded
+ * in, and so is nothing that writes or deletes a file, or that only changes how nvcc runs (-t, -v).
+ */
+#pragma once
+
+#include "cuda/toolkit.h"
+
+typedef enum { TOOL_NVCC, TOOL_PTXAS } Tool;
+
+typedef enum {
+    ROLE_PHASE,         /* -c, -cubin, -ptx, -dc, -dlink */
+    ROLE_ARCHITECTURE,  /* -arch, -code, -gencode */
+    ROLE_PREPROCESSOR,  /* -I, -isystem, -D, -U, -include */
+    ROLE_LANGUAGE,      /* -x */
+    ROLE_HOST_COMPILER, /* -ccbin, made absolute where it names a path */
+    ROLE_HOST_FLAGS,    /* -Xcompiler, and what is forwarded to the host compiler */
+    ROLE_LINKER,        /* -l, -L, -Xlinker */
+    ROLE_OTHER,
+} FlagRole;
+
+typedef struct {
+    char *name;  /* the short spelling without its dash ("arch", "Xptxas"); an unknown one whole */
+    char *value; /* NULL when it takes none */
+    FlagRole role;
+    Words *words; /* how to write it: one word, or two */
+} Flag;
+
+typedef struct {
+    Tool tool;
+    Toolkit *toolkit;
+    char *directory;    /* absolute; relative paths start here */
+    Words *inputs;      /* as written */
+    GPtrArray *flags;   /* of Flag, in their order */
+    Words *environment; /* for Command: the command's own settings, and NVCC_*_FLAGS unset */
+    Words *original;    /* the command as it was given, to show */
+} Invocation;
+
+/* From a whole command, with any NAME=value words and launchers before the compiler. `directory`
+ * NULL is the working one. `cuda_root`, if not NULL, overrides the command's own toolkit. A
+ * compiler that we do not support is refused by name. */
+Invocation *invocation_from_command(const Words *command, const char *directory,
+                                    const char *cuda_root, GError **error);
+
+/* From files and flags alone: ptxas for PTX, else nvcc, and -c when no phase is named. */
+Invocation *invocation_from_arguments(const Words *arguments, const char *directory,
+                                      const char *cuda_root, GError **error);
+
+/* The same tool, toolkit, folder and inputs with other flags, which are parsed but take nothing
+ * from the environment. */
+Invocation *invocation_with_flags(const Invocation *base, const Words *flags);
+
+/* The flags as words, less those whose role is in `without`: 0, or ROLES(a) | ROLES(b). */
+#define ROLES(role) (1U << (role))
+Words *invocation_flag_words(const Invocation *invocation, guint without);
+
+/* The last flag of that name, or NULL. */
+const Flag *invocation_find_flag(const Invocation *invocation, const char *name);
+
+/* The items of a list value, split as nvcc splits them: at commas that are not escaped or quoted.
+ */
+Words *flag_items(const Flag *flag);
+
+const char *invocation_program(const Invocation *invocation);
+
+/* Program, flags and inputs. */
+Words *invocation_command(const Invocation *invocation);
+
+void invocation_set_toolkit(Invocation *invocation, const Toolkit *toolkit);
+Invocation *invocation_copy(const Invocation *invocation);
+void invocation_free(Invocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)

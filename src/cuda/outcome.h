@@ -1,0 +1,55 @@
+/* How a compile ended, and whether two ended the same way. */
+#pragma once
+
+#include "cuda/plan.h"
+#include "reducer/verdict.h"
+#include "sys/process.h"
+
+typedef enum {
+    OUTCOME_COMPILES,
+    OUTCOME_CRASH,
+    OUTCOME_ICE,
+    OUTCOME_HANG,
+    OUTCOME_MEMORY,
+    OUTCOME_REJECT,  /* also a warning that --match chases */
+    OUTCOME_UNKNOWN, /* interrupted, killed from outside, out of disk: `message` says which */
+} OutcomeKind;
+
+/* As in report.json: "ice". */
+const char *outcome_kind_name(OutcomeKind kind);
+bool outcome_kind_from_name(const char *name, OutcomeKind *kind);
+
+typedef struct {
+    OutcomeKind kind;
+    Stage stage;
+    char *architecture; /* of the failing step, or NULL */
+    char *message;      /* one line for people: the diagnostic, or "segmentation fault" */
+    char *signature;    /* the same without paths, positions and numbers; alike on all toolkits */
+    char *stack;        /* of a crash, where it could be had; differs between toolkits */
+    Words *errors;      /* the signature of every error printed */
+    char *file;         /* where the diagnostic points, as printed; NULL when it does not */
+    guint line;
+    char *log; /* cleaned: the failing step's, or every step's when it compiles */
+    double cpu_seconds;
+    guint peak_mb;
+} Outcome;
+
+/* Reads how `step` ended. With `match`, the first diagnostic that it matches is the failure, even a
+ * warning. */
+Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex *match);
+
+/* Same needs the stage, kind and signature to agree, the stack too where both have one, and no
+ * error that `wanted` lacks. */
+Verdict outcome_verdict(const Outcome *wanted, const Outcome *seen);
+
+/* The same for another build of the compiler, whose stack addresses differ. */
+Verdict outcome_verdict_across_toolkits(const Outcome *wanted, const Outcome *seen);
+
+/* "ptxas 13.2.51 fails for sm_90: internal compiler error (C7907)" */
+char *outcome_headline(const Outcome *outcome, const char *toolkit_version);
+
+/* With nothing but its kind and message. */
+Outcome *outcome_new(OutcomeKind kind, const char *message);
+Outcome *outcome_copy(const Outcome *outcome);
+void outcome_free(Outcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

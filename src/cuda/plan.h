@@ -1,0 +1,46 @@
+/* The programs that nvcc would run, from its --dryrun. We run them ourselves, since nvcc often
+ * says no more than "Segmentation fault", and so that no shell ever reads the user's words. */
+#pragma once
+
+#include "cuda/invocation.h"
+#include "sys/scratch.h"
+
+typedef enum {
+    STAGE_PREPROCESS,
+    STAGE_CUDAFE,
+    STAGE_CICC,
+    STAGE_PTXAS,
+    STAGE_FATBINARY,
+    STAGE_NVLINK,
+    STAGE_HOST,
+    STAGE_NVRTC,
+} Stage;
+
+/* As in report.json: "cudafe++". */
+const char *stage_name(Stage stage);
+bool stage_from_name(const char *name, Stage *stage);
+
+typedef struct {
+    Stage stage;
+    Words *argv;
+    char *architecture; /* "sm_80" for ptxas and nvlink, "compute_80" for a device pass, or NULL */
+    char *input;        /* the word that names the file it reads, or NULL when there are several */
+    char *output;       /* and the one that it writes for the next step, or NULL */
+    int unit;           /* which of the invocation's inputs it works on; -1 when linking */
+} Step;
+
+typedef struct {
+    GPtrArray *steps;   /* of Step, in order */
+    Words *environment; /* for Command */
+    Scratch *scratch;   /* every step writes here, and its files stay as long as the plan */
+} Plan;
+
+/* Flags that nvcc itself refuses are an error: ERROR_INPUT, or ERROR_MACHINE where the toolkit or
+ * the host compiler is at fault. */
+Plan *plan_new(const Invocation *invocation, GError **error);
+
+/* The step that wrote `step`'s input, or NULL. */
+const Step *plan_producer(const Plan *plan, const Step *step);
+
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

@@ -1,0 +1,94 @@
+/* From a failing command to verified reproducers: reproduce, isolate, reduce, finish. */
+#pragma once
+
+#include "cuda/compile.h"
+#include "reducer/search.h"
+
+typedef struct {
+    guint jobs;
+    double time_limit_seconds; /* 0: until the gains dry up */
+    CompileOptions compile;    /* the limits, with defaults filled in, and --match */
+    Words *control;            /* a command that every candidate must pass; may be NULL */
+    char *test_script;         /* absolute; may be NULL */
+    char *cache_path;          /* verdicts are read from and added to this file; may be NULL */
+} ReductionOptions;
+
+/* A file that fails by itself, in an empty folder. */
+typedef struct {
+    char *name;             /* "repro.cu" */
+    char *text;             /* as it is written, with the first comment that gives the command */
+    Invocation *invocation; /* its flags are report.json's "args" */
+    /* For a failure that needs several files, the others: names and texts. Otherwise empty. */
+    Words *other_names, *other_texts;
+    guint tokens;
+    bool verified; /* with the plain compiler; false while the run goes on */
+} Reproducer;
+
+/* A line of the user's own files. */
+typedef struct {
+    char *path; /* absolute */
+    guint line;
+} Place;
+
+typedef struct {
+    double seconds;
+    guint compiles, tokens;
+} Sample;
+
+/* Another crash, met on the way. */
+typedef struct {
+    Outcome *outcome;
+    Reproducer *reproducer; /* not reduced */
+} SideFailure;
+
+typedef struct {
+    Invocation *invocation;   /* the user's command */
+    Outcome *failure;         /* how it ends. With OUTCOME_COMPILES, nothing below is filled in */
+    guint attempts, failures; /* of the unchanged input; they differ when the failure is flaky */
+    Words *user_files;        /* absolute: the inputs, then the user's own headers that they read */
+    guint original_lines, original_tokens;
+
+    Reproducer *repro;        /* repro.cu; repro.ptx when the input is PTX */
+    Reproducer *ptx;          /* for a ptxas failure of CUDA source, or NULL */
+    Reproducer *short_repro;  /* short.cu, or NULL */
+    GPtrArray *side_failures; /* of SideFailure */
+
+    /* Of Place. Where the tokens of the reproducer came from, the likeliest culprit first: the
+     * diagnosed line, then statements, then declarations. */
+    GPtrArray *culprits;
+    /* Of Place. Every line that held on through the deleting passes, before any was rewritten: a
+     * first guess at what the user's files need in order to fail. */
+    GPtrArray *needed;
+
+    bool stopped_early; /* by --time-limit or a signal */
+    double seconds, compiler_seconds;
+    guint compiles;
+    GArray *history;    /* of Sample: the size after each gain */
+    GArray *pass_stats; /* of PassStats */
+} Reduction;
+
+/* Called, from any thread but never from two at once, whenever there is a better `repro` to keep.
+ */
+typedef void (*Checkpoint)(const Reduction *so_far, void *data);
+
+/* Compiles the user's command and fills in `invocation`, `failure` and `user_files`. A failure that
+ * is the machine's fault is an ERROR_MACHINE. Then reduces, unless it compiles. After a signal it
+ * returns the best so far, or ERROR_INTERRUPTED when there is none. */
+Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
+                  Checkpoint checkpoint, void *data, GError **error);
+
+void reduction_free(Reduction *reduction);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reduction, reduction_free)
+
+/* `code` gets the first comment. Copies its arguments. */
+Reproducer *reproducer_new(const char *name, const char *code, const Invocation *invocation);
+
+/* Compiles it in an empty folder, with `toolkit` in place of its own unless that is NULL. */
+Outcome *reproducer_compile(const Reproducer *reproducer, const Toolkit *toolkit,
+                            const CompileOptions *options, GError **error);
+
+void reproducer_free(Reproducer *reproducer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reproducer, reproducer_free)
+
+Place *place_new(const char *path, guint line);
+void place_free(Place *place);

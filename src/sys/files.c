@@ -1,0 +1,137 @@
+#include "sys/files.h"
+
+#include "sys/words.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool check_is_text(const char *path, const char *text, gsize length, GError **error)
+{
+    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
+        return error_set(error, ERROR_INPUT, "%s is UTF-16; save it as UTF-8", path);
+    if (strlen(text) != length)
+        return error_set(error, ERROR_INPUT, "%s is a binary file (or UTF-16), not text", path);
+    return true;
+}
+
+char *file_read_text(const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *text = NULL;
+    struct stat status;
+    gsize length;
+
+    if (stat(path, &status) != 0)
+        error_set(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+    else if (S_ISDIR(status.st_mode) || S_ISCHR(status.st_mode))
+        error_set(error, ERROR_INPUT, "%s is not a file", path);
+    else if (status.st_size > (off_t)FILE_LIMIT_MB << 20)
+        error_set(error, ERROR_INPUT, "%s is over the limit of %d MB", path, FILE_LIMIT_MB);
+    else if (!g_file_get_contents(path, &text, &length, &cause))
+        error_set(error, ERROR_INPUT, "%s", cause->message);
+    else if (check_is_text(path, text, length, error))
+        return g_steal_pointer(&text);
+    return NULL;
+}
+
+const char *skip_bom(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    if (g_mkdir_with_parents(path, 0777) != 0)
+        return error_set(error, ERROR_MACHINE, "cannot make %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static bool make_parent(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    return folder_make(parent, error);
+}
+
+bool file_write(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (!make_parent(path, error))
+        return false;
+    if (!g_file_set_contents(path, text, -1, &cause))
+        return error_set(error, ERROR_MACHINE, "%s", cause->message);
+    return true;
+}
+
+bool file_write_scratch(const char *path, const char *text, GError **error)
+{
+    if (!make_parent(path, error))
+        return false;
+
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(text, file) >= 0;
+
+    if (!file || fclose(file) != 0 || !written)
+        return error_set(error, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *path_absolute(const char *path, const char *directory)
+{
+    g_autofree char *current = g_get_current_dir();
+    g_autofree char *base = directory ? path_absolute(directory, NULL) : g_strdup(current);
+    g_autofree char *whole = g_build_filename(g_path_is_absolute(path) ? "/" : base, path, NULL);
+    g_auto(GStrv) parts = g_strsplit(whole, "/", -1);
+    g_autoptr(Words) kept = words_new();
+
+    for (char **part = parts; *part; part++) {
+        if (g_str_equal(*part, ".."))
+            g_ptr_array_set_size(kept, MAX((int)kept->len - 1, 0));
+        else if (**part && !g_str_equal(*part, "."))
+            words_add(kept, *part);
+    }
+
+    g_autofree char *joined = words_join(kept, "/");
+    return g_strconcat("/", joined, NULL);
+}
+
+const char *path_below(const char *path, const char *directory)
+{
+    size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+
+    return strncmp(path, directory, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+char *path_stem(const char *path)
+{
+    char *name = g_path_get_basename(path);
+    char *dot = strrchr(name, '.');
+
+    if (dot && dot != name)
+        *dot = '\0';
+    return name;
+}
+
+char *path_of_program(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+
+    return g_build_filename(folder, name, NULL);
+}

@@ -1,0 +1,34 @@
+/* Reading and writing whole files, with errors that carry the right exit code. */
+#pragma once
+
+#include "sys/error.h"
+
+#define FILE_LIMIT_MB 512
+
+/* A text file that the user gave us, byte for byte. One that is missing, binary, UTF-16 or over
+ * FILE_LIMIT_MB is an ERROR_INPUT that says so. */
+char *file_read_text(const char *path, GError **error);
+
+/* What follows a UTF-8 byte order mark, or all of `text`. */
+const char *skip_bom(const char *text);
+
+/* Replaces the file in one step, making its folder first. Failure is an ERROR_MACHINE. */
+bool file_write(const char *path, const char *text, GError **error);
+
+/* The same for a file in a scratch folder, which need not survive a crash. */
+bool file_write_scratch(const char *path, const char *text, GError **error);
+
+bool folder_make(const char *path, GError **error);
+void folder_remove(const char *path);
+
+/* `path` as seen from `directory` (NULL: the working one), without "." and ".." parts. */
+char *path_absolute(const char *path, const char *directory);
+
+/* The part of `path` below `directory`, or NULL when it lies elsewhere. */
+const char *path_below(const char *path, const char *directory);
+
+/* The base name, less its last extension. */
+char *path_stem(const char *path);
+
+/* One of our own programs, which are installed side by side. */
+char *path_of_program(const char *name);

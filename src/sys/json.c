@@ -1,0 +1,65 @@
+#include "sys/json.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+json_t *json_text(const char *text)
+{
+    g_autofree char *clean = text ? text_clean(text) : NULL;
+
+    return clean ? json_string(clean) : json_null();
+}
+
+json_t *json_words(const Words *words)
+{
+    json_t *array = json_array();
+
+    for (guint i = 0; words && i < words->len; i++)
+        json_array_append_new(array, json_text(words_at(words, i)));
+    return array;
+}
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+Words *json_to_words(const json_t *array)
+{
+    g_autoptr(Words) words = json_is_array(array) ? words_new() : NULL;
+
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+
+        if (!word)
+            return NULL;
+        words_add(words, word);
+    }
+    return g_steal_pointer(&words);
+}
+
+json_t *json_read(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, error);
+    json_error_t problem;
+    json_t *value = text ? json_loads(skip_bom(text), 0, &problem) : NULL;
+
+    if (text && !value)
+        error_set(error, ERROR_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
+                  problem.text);
+    return value;
+}
+
+char *json_format(const json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+
+    return g_strconcat(text, "\n", NULL);
+}
+
+bool json_write(const char *path, const json_t *value, GError **error)
+{
+    g_autofree char *text = json_format(value);
+
+    return file_write(path, text, error);
+}

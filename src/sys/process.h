@@ -1,0 +1,48 @@
+/* Runs one program to its end, in a process group of its own and under limits. Any thread may. */
+#pragma once
+
+#include "sys/words.h"
+
+#define PROCESS_LOG_LIMIT_MB 16
+
+typedef struct {
+    double cpu_seconds; /* 0: no limit */
+    guint memory_mb;    /* resident, so that the limit cannot fake a crash. 0: what is free */
+} Limits;
+
+typedef struct {
+    const Words *argv;        /* the program is looked up in our PATH */
+    const char *directory;    /* NULL: ours */
+    const Words *environment; /* NAME=value to set, NAME to unset; LC_ALL is always C */
+    const char *output_path;  /* standard output goes here; NULL: into the log */
+    Limits limits;
+    bool want_stack;
+    const gint *cancel; /* the program is killed once this is set; may be NULL */
+} Command;
+
+typedef enum {
+    ENDED_BY_EXIT,
+    ENDED_BY_SIGNAL,
+    ENDED_OVER_TIME,
+    ENDED_OVER_MEMORY,
+    ENDED_OVER_OUTPUT, /* printed far more than PROCESS_LOG_LIMIT_MB */
+    ENDED_CROWDED_OUT, /* within its own limit, but our programs together filled the machine */
+    ENDED_CANCELLED,   /* by `cancel`, or because we were interrupted */
+    ENDED_UNSTARTED,   /* the log says why */
+} Ending;
+
+typedef struct {
+    Ending ending;
+    int status;  /* the exit code or the signal */
+    char *log;   /* raw bytes, cut at PROCESS_LOG_LIMIT_MB */
+    char *stack; /* see sys/stack.h; NULL without a fault, or where tracing is forbidden */
+    double cpu_seconds, wall_seconds;
+    guint peak_mb;
+} Process;
+
+/* Never returns NULL. Nothing that the program started is left running. */
+Process *process_run(const Command *command);
+bool process_succeeded(const Process *process);
+
+void process_free(Process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)

@@ -1,0 +1,190 @@
+/* Limits are measured, not imposed with setrlimit: a compiler that runs into an address-space limit
+ * often dies of a segmentation fault, which would look like a bug of its own. */
+#include "sys/watchdog.h"
+
+#include "sys/guardian.h"
+#include "sys/machine.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TICK_MS 15
+#define OUTPUT_LIMIT_MB (16 * PROCESS_LOG_LIMIT_MB)
+/* A deadlocked compiler uses no CPU time. It is a hang after its limit and this much more. */
+#define IDLE_GRACE_SECONDS 30
+
+static GMutex lock;
+static GList *watches;
+static sigset_t taken;
+static gint stop_signal;
+
+typedef struct {
+    double cpu_seconds;
+    guint64 bytes;
+} Usage;
+
+/* Adds what a process and its descendants use. The fields are those of proc(5), after the name. */
+static void add_usage(pid_t pid, Usage *usage)
+{
+    enum { UTIME = 12, CSTIME = 15, RSS = 22 };
+    g_autofree char *stat_path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *children_path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid);
+    g_autofree char *stat = NULL, *children = NULL;
+
+    if (!g_file_get_contents(stat_path, &stat, NULL, NULL) || !strrchr(stat, ')'))
+        return;
+
+    g_auto(GStrv) fields = g_strsplit(strrchr(stat, ')'), " ", RSS + 2);
+    if (g_strv_length(fields) <= RSS)
+        return;
+    for (int i = UTIME; i <= CSTIME; i++)
+        usage->cpu_seconds += g_ascii_strtod(fields[i], NULL) / (double)sysconf(_SC_CLK_TCK);
+    usage->bytes += g_ascii_strtoull(fields[RSS], NULL, 10) * sysconf(_SC_PAGESIZE);
+
+    g_file_get_contents(children_path, &children, NULL, NULL);
+    char *rest = children;
+    for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+        add_usage(child, usage);
+}
+
+static void stop(Watch *watch, Ending reason)
+{
+    if (!watch->killed)
+        watch->reason = reason;
+    watch->killed = true;
+    kill(-watch->group, SIGKILL);
+}
+
+static void inspect(Watch *watch)
+{
+    const Limits *limits = &watch->limits;
+    Usage usage = {0};
+    struct stat log;
+
+    add_usage(watch->group, &usage);
+    watch->idle_seconds =
+        usage.cpu_seconds > watch->cpu_seconds ? 0 : watch->idle_seconds + TICK_MS / 1000.0;
+    watch->cpu_seconds = usage.cpu_seconds;
+    watch->memory_mb = usage.bytes >> 20;
+    watch->peak_mb = MAX(watch->peak_mb, watch->memory_mb);
+
+    if (interrupt_pending() || (watch->cancel && g_atomic_int_get(watch->cancel)))
+        stop(watch, ENDED_CANCELLED);
+    else if (limits->memory_mb && watch->memory_mb > limits->memory_mb)
+        stop(watch, ENDED_OVER_MEMORY);
+    else if (limits->cpu_seconds > 0 &&
+             (watch->cpu_seconds > limits->cpu_seconds ||
+              watch->idle_seconds > limits->cpu_seconds + IDLE_GRACE_SECONDS))
+        stop(watch, ENDED_OVER_TIME);
+    else if (fstat(watch->log_fd, &log) == 0 && log.st_size >> 20 > OUTPUT_LIMIT_MB)
+        stop(watch, ENDED_OVER_OUTPUT);
+}
+
+static void inspect_all(void)
+{
+    Watch *largest = NULL;
+    guint total_mb = 0;
+
+    for (GList *item = watches; item; item = item->next) {
+        Watch *watch = item->data;
+
+        inspect(watch);
+        total_mb += watch->killed ? 0 : watch->memory_mb;
+        if (!watch->killed && (!largest || watch->memory_mb > largest->memory_mb))
+            largest = watch;
+    }
+    if (largest && total_mb > machine_memory_mb() * 0.85)
+        stop(largest, largest->memory_mb > total_mb * 0.75 ? ENDED_OVER_MEMORY : ENDED_CROWDED_OUT);
+}
+
+static void signal_all(int signal)
+{
+    for (GList *item = watches; item; item = item->next)
+        kill(-((Watch *)item->data)->group, signal);
+}
+
+static void *keep_watch(G_GNUC_UNUSED void *data)
+{
+    for (;;) {
+        int signal = sigtimedwait(&taken, NULL, &(struct timespec){0, TICK_MS * 1000000L});
+
+        g_mutex_lock(&lock);
+        if (signal == SIGTSTP) {
+            /* The terminal stops only its foreground group, and the compilers have their own. */
+            signal_all(SIGSTOP);
+            raise(SIGSTOP);
+            signal_all(SIGCONT);
+        } else if (signal > 0 && interrupt_pending() && signal == SIGINT) {
+            interrupt_raise();
+        } else if (signal > 0) {
+            g_atomic_int_set(&stop_signal, signal);
+        }
+        inspect_all();
+        g_mutex_unlock(&lock);
+    }
+    return NULL;
+}
+
+void watchdog_start(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP};
+    sigset_t blocked;
+
+    sigemptyset(&taken);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        struct sigaction action;
+
+        /* What nohup or a shell has set to be ignored stays so. */
+        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&taken, signals[i]);
+    }
+    /* A closed pipe or a file size limit then fails the write, and not the run. */
+    blocked = taken;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    guardian_start();
+    g_thread_unref(g_thread_new("watchdog", keep_watch, NULL));
+}
+
+int interrupt_pending(void)
+{
+    return g_atomic_int_get(&stop_signal);
+}
+
+bool interrupt_check(GError **error)
+{
+    return !interrupt_pending() || error_set(error, ERROR_INTERRUPTED, "interrupted");
+}
+
+void interrupt_raise(void)
+{
+    if (interrupt_pending()) {
+        pthread_sigmask(SIG_UNBLOCK, &taken, NULL);
+        raise(interrupt_pending());
+    }
+}
+
+void watchdog_add(Watch *watch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    watches = g_list_prepend(watches, watch);
+    guardian_add(watch->group);
+}
+
+void watchdog_remove(Watch *watch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    watches = g_list_remove(watches, watch);
+    guardian_remove(watch->group);
+}
+
+void watchdog_wait_while_suspended(void)
+{
+    g_mutex_lock(&lock);
+    g_mutex_unlock(&lock);
+}

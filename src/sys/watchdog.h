@@ -1,0 +1,36 @@
+/* One thread that takes our signals and keeps running programs within their limits. */
+#pragma once
+
+#include "sys/error.h"
+#include "sys/process.h"
+
+#include <sys/types.h>
+
+/* For `main`, before any other thread starts. */
+void watchdog_start(void);
+
+/* The signal that asked us to stop, or 0. From then on every program ends as ENDED_CANCELLED. */
+int interrupt_pending(void);
+
+/* Returns false with ERROR_INTERRUPTED once a signal has asked us to stop. */
+bool interrupt_check(GError **error);
+
+/* Ends this process by the pending signal, if there is one. */
+void interrupt_raise(void);
+
+/* The rest is for sys/process.c. */
+typedef struct {
+    pid_t group;
+    int log_fd;
+    Limits limits;
+    const gint *cancel;
+    /* Written by the watchdog. */
+    bool killed;
+    Ending reason;
+    guint memory_mb, peak_mb;
+    double cpu_seconds, idle_seconds;
+} Watch;
+
+void watchdog_add(Watch *watch);
+void watchdog_remove(Watch *watch);
+void watchdog_wait_while_suspended(void);
