@@ -1,0 +1,110 @@
+/* What the user can do about a reduced failure: where it is in their files, how to get round it,
+ * and which flags and toolkits bring it on. All is returned as data; nothing is printed but
+ * progress, and nothing is written outside scratch folders. */
+#pragma once
+
+#include "reduction/reduction.h"
+
+typedef struct {
+    guint jobs;
+    CompileOptions compile;      /* those of the reduction, with `up_to` unset */
+    const Words *toolkit_places; /* --toolkits; may be NULL */
+    /* --fetch-toolkits: versions ("12.6", "12.6.85") to get from conda-forge. May be NULL. */
+    const Words *fetch_versions;
+} TriageOptions;
+
+typedef struct {
+    char *path;         /* absolute: the user's own file */
+    char *name;         /* where it goes below annotated/ */
+    char *text;         /* byte for byte, with the lines and line endings of the original */
+    GArray *live_lines; /* of guint, ascending: the lines that still have code on them */
+} AnnotatedFile;
+
+/* Verified to fail as the original does. */
+typedef struct {
+    GPtrArray *files; /* of AnnotatedFile */
+    Words *command;   /* the user's, with its paths as seen from annotated/ */
+    guint tokens, live_tokens;
+} Annotated;
+
+/* What ptxas reports: the most of any kernel or function. */
+typedef struct {
+    bool measured;
+    guint registers, spill_bytes;
+} Resources;
+
+/* A change with which the whole original command compiles. Nobody ran the result. */
+typedef struct {
+    const char *kind;  /* "noinline": a name from the table of kinds */
+    char *description; /* "make clamp() __noinline__" */
+    char *patch; /* a unified diff for `patch -p1`, byte for byte; NULL for a change of flags */
+    /* NULL when the patch applies from the command's working directory. `patch` refuses to climb
+     * out of that, so for a file elsewhere this is the absolute folder to apply it from. */
+    char *patch_directory;
+    Place *place; /* of the patch's first change, or NULL */
+    Words *args;  /* the whole new argument list, less compiler and inputs; NULL for a patch */
+    Resources resources;
+} Workaround;
+
+/* A rejection that is the program's doing, and no bug of the compiler. */
+typedef struct {
+    const char *kind; /* "shared-memory" */
+    char *meaning;    /* one or two sentences, with names demangled */
+    char *cure;
+    Place *place; /* the user's line that causes it, or NULL */
+} Rejection;
+
+typedef enum { TRIAL_COMPILES, TRIAL_SAME, TRIAL_DIFFERENT, TRIAL_UNSUPPORTED } TrialResult;
+
+/* As in report.json: "compiles", "same", "different", "unsupported". */
+const char *trial_result_name(TrialResult result);
+
+/* The reproducer under one other setting. */
+typedef struct {
+    char *setting; /* "sm_80", "-Xptxas -O1", "-G" */
+    TrialResult result;
+} Trial;
+
+typedef struct {
+    char *version;
+    TrialResult reproducer, original;
+    char *detail; /* why it is different or unsupported, in one line; or NULL */
+} ToolkitTrial;
+
+typedef struct {
+    Annotated *annotated; /* NULL when even an unchanged copy does not fail; see `notes` */
+
+    GPtrArray *workarounds; /* of Workaround, the least disturbing first */
+    /* To compare a workaround's with: the unchanged source on `baseline_toolkit`, the nearest
+     * version that compiles it. */
+    Resources baseline;
+    char *baseline_toolkit;
+    Rejection *rejection; /* NULL when the compiler is to blame, or we cannot tell */
+
+    Words *needed_flags;      /* the reproducer's flags without which the failure goes */
+    GPtrArray *architectures; /* of Trial, oldest first */
+    GPtrArray *levels;        /* of Trial: optimisation levels */
+    char *flags_summary;      /* "-arch=sm_90; compiles for sm_80, and with -Xptxas -O0" */
+
+    GPtrArray *toolkits; /* of ToolkitTrial, oldest first, with the failing one */
+    /* "compiles on 12.9, 13.0; fails on 13.1, 13.2; came in 13.1"; NULL with only one toolkit. */
+    char *toolkits_summary;
+    /* Of the run of failing versions around the user's: the first, where an older one compiles;
+     * and the first after it that compiles. Either may be NULL. */
+    char *came_in, *fixed_in;
+
+    Words *notes; /* for the user: steps that could not be done, and why */
+    guint compiles;
+    double seconds;
+} Triage;
+
+/* For a reduction that has a `repro`. Arrays are never NULL. After a signal it returns what it has.
+ * The errors are a bad --toolkits folder and a toolkit that cannot be fetched. */
+Triage *triage(const Reduction *reduction, const TriageOptions *options, GError **error);
+
+/* "40 registers (+2), no spills", against `baseline` where that is measured; NULL when `resources`
+ * is not. */
+char *resources_describe(Resources resources, Resources baseline);
+
+void triage_free(Triage *triage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
