@@ -15,12 +15,27 @@ typedef struct {
 Toolkit *toolkit_open(const char *root, GError **error);
 Toolkit *toolkit_of_program(const char *program, GError **error);
 
+/* The nvcc, or failing that the ptxas, that toolkit_open would take; NULL when there is none. */
+char *toolkit_program_in(const char *root);
+
 /* The first in PATH, CUDA_HOME, CUDA_PATH or the usual places. None is an ERROR_MACHINE. */
 Toolkit *toolkit_find(GError **error);
 
 /* All that are installed, and those that `places` are or hold (may be NULL): one of each version,
  * oldest first. The array frees its elements. */
 GPtrArray *toolkit_list(const Words *places, GError **error);
+
+/* Where fetched toolkits are kept, each in a folder of its own. toolkit_list looks there. */
+char *toolkit_cache_folder(void);
+
+/* Every nvcc in PATH, in its order and each once, less the links that ccache poses behind. */
+Words *toolkit_nvccs_in_path(void);
+
+/* What `program --version` prints. One that does not run is an ERROR_MACHINE. */
+char *toolkit_banner(const char *program, GError **error);
+
+/* The "13.0.88" in it. */
+char *toolkit_program_version(const char *program, GError **error);
 
 /* The folders that nvcc adds to the include path. */
 Words *toolkit_include_folders(const Toolkit *toolkit);

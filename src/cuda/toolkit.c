@@ -1,0 +1,254 @@
+/* Opens one toolkit, however it was packaged. NVIDIA, conda and pip keep nvcc and ptxas side by
+ * side in bin/; Debian's nvcc, like many a site's, is a script that starts the real one. */
+#include "cuda/toolkit.h"
+
+#include "sys/files.h"
+#include "sys/process.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#define QUESTION_CPU_SECONDS 10
+
+static bool is_program(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+/* The program of that name in `folder`, or NULL. */
+static char *program_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return is_program(path) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool name_contains(const char *path, const char *part)
+{
+    g_autofree char *name = g_path_get_basename(path);
+
+    return strstr(name, part) != NULL;
+}
+
+/* nvcc looks for nvcc.profile beside the name that it was started by, so a link works only where
+ * one lies beside it. Such a folder is a toolkit in its own right; any other link is followed. */
+static char *follow_links(const char *program)
+{
+    g_autofree char *folder = g_path_get_dirname(program);
+    g_autofree char *name = g_path_get_basename(program);
+    g_autofree char *profile = g_build_filename(folder, "nvcc.profile", NULL);
+    g_autofree char *real_folder = realpath(folder, NULL);
+
+    if (real_folder && g_file_test(profile, G_FILE_TEST_EXISTS))
+        return g_build_filename(real_folder, name, NULL);
+    return realpath(program, NULL);
+}
+
+Words *toolkit_nvccs_in_path(void)
+{
+    const char *path = g_getenv("PATH");
+    g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
+    Words *found = words_new();
+
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *nvcc = program_in(**folder ? *folder : ".", "nvcc");
+        g_autofree char *real = nvcc ? follow_links(nvcc) : NULL;
+
+        if (real && !name_contains(real, "ccache"))
+            words_add_unique(found, real);
+    }
+    return found;
+}
+
+static Process *ask(const Words *argv)
+{
+    g_autoptr(Words) environment = words_of("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL);
+
+    return process_run(&(Command){
+        .argv = argv, .environment = environment, .limits.cpu_seconds = QUESTION_CPU_SECONDS});
+}
+
+char *toolkit_banner(const char *program, GError **error)
+{
+    g_autoptr(Words) argv = words_of(program, "--version", NULL);
+    g_autoptr(Process) process = ask(argv);
+    g_autofree char *banner = text_clean(process->log);
+
+    if (process_succeeded(process))
+        return g_steal_pointer(&banner);
+    if (!interrupt_check(error))
+        return NULL;
+
+    g_autofree char *complaint = text_capture(banner, "(\\S.*)");
+    error_set(error, ERROR_MACHINE,
+              "%s --version fails (%s); check `ulimit -a`, or reinstall the toolkit", program,
+              complaint                            ? complaint
+              : process->ending == ENDED_BY_SIGNAL ? g_strsignal(process->status)
+                                                   : "it prints nothing");
+    return NULL;
+}
+
+char *toolkit_program_version(const char *program, GError **error)
+{
+    g_autofree char *banner = toolkit_banner(program, error);
+    char *version = banner ? text_capture(banner, "\\bV(\\d+(?:\\.\\d+)+)") : NULL;
+
+    if (banner && !version)
+        error_set(error, ERROR_MACHINE,
+                  "%s --version names no CUDA release; name a toolkit with --cuda", program);
+    return version;
+}
+
+/* The ptxas beside nvcc; for a wrapper, the one that the real nvcc's PATH leads to. Where there is
+ * none, the place where it belongs, so that running it says what is missing. */
+static char *ptxas_of_nvcc(const char *nvcc)
+{
+    g_autofree char *folder = g_path_get_dirname(nvcc);
+    g_autofree char *beside = g_build_filename(folder, "ptxas", NULL);
+
+    if (is_program(beside))
+        return g_steal_pointer(&beside);
+
+    g_autoptr(Words) argv = words_of(nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null", NULL);
+    g_autoptr(Process) process = ask(argv);
+    g_autofree char *path = text_capture(process->log, "^#\\$ PATH=(.*)");
+    g_auto(GStrv) places = g_strsplit(path ? path : "", ":", -1);
+
+    for (char **place = places; *place; place++) {
+        g_autofree char *ptxas = program_in(*place, "ptxas");
+
+        if (ptxas)
+            return follow_links(ptxas);
+    }
+    return g_steal_pointer(&beside);
+}
+
+static char *root_of_program(const char *program)
+{
+    g_autofree char *folder = g_path_get_dirname(program);
+
+    return g_str_has_suffix(folder, "/bin") ? g_path_get_dirname(folder) : g_steal_pointer(&folder);
+}
+
+/* The real file that a shell would run for `program`, or NULL. */
+static char *locate(const char *program)
+{
+    g_autofree char *found = g_find_program_in_path(program);
+    g_autofree char *real = found ? follow_links(found) : NULL;
+
+    if (!real || !name_contains(real, "ccache"))
+        return g_steal_pointer(&real);
+
+    g_autoptr(Words) others = toolkit_nvccs_in_path();
+    return others->len > 0 ? g_strdup(words_at(others, 0)) : NULL;
+}
+
+Toolkit *toolkit_of_program(const char *program, GError **error)
+{
+    g_autofree char *path = locate(program);
+
+    if (!path) {
+        error_set(error, ERROR_MACHINE, "there is no program %s%s; name a toolkit with --cuda",
+                  program, strchr(program, '/') ? "" : " in PATH");
+        return NULL;
+    }
+
+    g_autofree char *version = toolkit_program_version(path, error);
+    if (!version)
+        return NULL;
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    bool is_ptxas = name_contains(program, "ptxas");
+    Toolkit *toolkit = g_new0(Toolkit, 1);
+
+    toolkit->root = root_of_program(path);
+    toolkit->nvcc = is_ptxas ? program_in(folder, "nvcc") : g_strdup(path);
+    toolkit->ptxas = is_ptxas ? g_strdup(path) : ptxas_of_nvcc(path);
+    toolkit->version = g_steal_pointer(&version);
+    return toolkit;
+}
+
+char *toolkit_program_in(const char *root)
+{
+    static const char *const names[] = {"bin/nvcc", "nvcc", "bin/ptxas", "ptxas"};
+    g_autofree char *folder = path_absolute(root, NULL);
+    char *program = NULL;
+
+    if (is_program(folder) && (name_contains(folder, "nvcc") || name_contains(folder, "ptxas")))
+        return g_steal_pointer(&folder);
+    for (guint i = 0; !program && i < G_N_ELEMENTS(names); i++)
+        program = program_in(folder, names[i]);
+    return program;
+}
+
+Toolkit *toolkit_open(const char *root, GError **error)
+{
+    g_autofree char *program = toolkit_program_in(root);
+
+    if (!program) {
+        error_set(error, ERROR_MACHINE, "no nvcc in %s; name the folder that holds bin/nvcc", root);
+        return NULL;
+    }
+    return toolkit_of_program(program, error);
+}
+
+/* Adds the folder of `root` that holds the runtime's headers, with CCCL's, which has had its own
+ * since 13.0. pip's 12.x packages each have a folder; arm64 servers are called "sbsa". */
+static void add_include_folders(Words *folders, const char *root)
+{
+    struct utsname system;
+
+    uname(&system);
+
+    g_autofree char *native = g_strdup_printf("targets/%s-linux/include", system.machine);
+    const char *const places[] = {native, "targets/sbsa-linux/include", "include",
+                                  "../cuda_runtime/include", "../../include"};
+
+    for (guint i = 0; folders->len == 0 && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = path_absolute(places[i], root);
+        g_autofree char *header = g_build_filename(folder, "cuda_runtime.h", NULL);
+        g_autofree char *cccl = g_build_filename(folder, "cccl", NULL);
+
+        if (!g_file_test(header, G_FILE_TEST_EXISTS))
+            continue;
+        words_add(folders, folder);
+        if (g_file_test(cccl, G_FILE_TEST_IS_DIR))
+            words_add(folders, cccl);
+    }
+}
+
+Words *toolkit_include_folders(const Toolkit *toolkit)
+{
+    g_autofree char *behind_wrapper = root_of_program(toolkit->ptxas);
+    Words *folders = words_new();
+
+    add_include_folders(folders, toolkit->root);
+    add_include_folders(folders, behind_wrapper);
+    return folders;
+}
+
+int version_compare(const char *a, const char *b)
+{
+    return strverscmp(a, b);
+}
+
+Toolkit *toolkit_copy(const Toolkit *toolkit)
+{
+    Toolkit *copy = g_new(Toolkit, 1);
+
+    *copy = (Toolkit){g_strdup(toolkit->root), g_strdup(toolkit->nvcc), g_strdup(toolkit->ptxas),
+                      g_strdup(toolkit->version)};
+    return copy;
+}
+
+void toolkit_free(Toolkit *toolkit)
+{
+    g_free(toolkit->root);
+    g_free(toolkit->nvcc);
+    g_free(toolkit->ptxas);
+    g_free(toolkit->version);
+    g_free(toolkit);
+}
