@@ -1,29 +1,10 @@
 /* A compiler command, understood. Launchers are gone, response files and NVCC_*_FLAGS are folded
- * in, and so is nothing that writes or deletes a file, or that only changes how nvcc runs (-t, -v).
+ * in, and nothing is left that writes or deletes a file, or only changes how nvcc runs (-t, -v).
  */
 #pragma once
 
+#include "cuda/flag.h"
 #include "cuda/toolkit.h"
-
-typedef enum { TOOL_NVCC, TOOL_PTXAS } Tool;
-
-typedef enum {
-    ROLE_PHASE,         /* -c, -cubin, -ptx, -dc, -dlink */
-    ROLE_ARCHITECTURE,  /* -arch, -code, -gencode */
-    ROLE_PREPROCESSOR,  /* -I, -isystem, -D, -U, -include */
-    ROLE_LANGUAGE,      /* -x */
-    ROLE_HOST_COMPILER, /* -ccbin, made absolute where it names a path */
-    ROLE_HOST_FLAGS,    /* -Xcompiler, and what is forwarded to the host compiler */
-    ROLE_LINKER,        /* -l, -L, -Xlinker */
-    ROLE_OTHER,
-} FlagRole;
-
-typedef struct {
-    char *name;  /* the short spelling without its dash ("arch", "Xptxas"); an unknown one whole */
-    char *value; /* NULL when it takes none */
-    FlagRole role;
-    Words *words; /* how to write it: one word, or two */
-} Flag;
 
 typedef struct {
     Tool tool;
@@ -55,10 +36,6 @@ Words *invocation_flag_words(const Invocation *invocation, guint without);
 
 /* The last flag of that name, or NULL. */
 const Flag *invocation_find_flag(const Invocation *invocation, const char *name);
-
-/* The items of a list value, split as nvcc splits them: at commas that are not escaped or quoted.
- */
-Words *flag_items(const Flag *flag);
 
 const char *invocation_program(const Invocation *invocation);
 

@@ -1,0 +1,280 @@
+#include "cuda/invocation.h"
+
+#include "cuda/flag_table.h"
+#include "cuda/launcher.h"
+#include "cuda/quoting.h"
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <string.h>
+
+/* The first two are folded into the flags. The others make gcc write a dependency file. */
+static const char *const unset_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
+                                              "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", NULL};
+
+static Words *environment_from(const Words *settings)
+{
+    Words *environment = words_new();
+
+    for (guint i = 0; i < settings->len; i++) {
+        const char *setting = words_at(settings, i);
+        g_autofree char *name = g_strndup(setting, strcspn(setting, "="));
+
+        if (!g_strv_contains(unset_variables, name) && !g_str_equal(name, "TMPDIR"))
+            words_add(environment, setting);
+    }
+    for (const char *const *name = unset_variables; *name; name++)
+        words_add(environment, *name);
+    return environment;
+}
+
+static void add_variable_flags(Words *arguments, const Words *settings, const char *name)
+{
+    const char *text = launcher_getenv(settings, name);
+    g_autoptr(Words) flags = quoting_split(text ? text : "", " \t\n", "\"");
+
+    words_extend(arguments, flags);
+}
+
+static FlagList *parse_arguments(Tool tool, const Words *arguments, const Words *settings,
+                                 const char *directory, GError **error)
+{
+    g_autoptr(Words) all = words_new();
+
+    if (tool == TOOL_NVCC)
+        add_variable_flags(all, settings, "NVCC_PREPEND_FLAGS");
+    words_extend(all, arguments);
+    if (tool == TOOL_NVCC)
+        add_variable_flags(all, settings, "NVCC_APPEND_FLAGS");
+    return flag_list_parse(tool, all, directory, error);
+}
+
+/* All but the toolkit and the original. */
+static Invocation *invocation_new(Tool tool, const Words *arguments, const Words *settings,
+                                  const char *directory, GError **error)
+{
+    g_autoptr(FlagList) list = parse_arguments(tool, arguments, settings, directory, error);
+
+    if (!list)
+        return NULL;
+    if (list->inputs->len == 0 || words_contain(list->inputs, "-")) {
+        error_set(error, ERROR_INPUT, "the command names no input file%s",
+                  list->inputs->len ? "; save its standard input in one" : "");
+        return NULL;
+    }
+
+    Invocation *invocation = g_new0(Invocation, 1);
+    invocation->tool = tool;
+    invocation->directory = path_absolute(".", directory);
+    invocation->inputs = g_ptr_array_ref(list->inputs);
+    invocation->flags = g_ptr_array_ref(list->flags);
+    invocation->environment = environment_from(settings);
+    return invocation;
+}
+
+/* Passes over the links by which ccache poses as the compiler. */
+static char *find_in_path(const char *name, const char *search_path, const char *directory)
+{
+    g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "", ":", -1);
+
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *absolute = path_absolute(**folder ? *folder : ".", directory);
+        g_autofree char *path = g_build_filename(absolute, name, NULL);
+
+        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !launcher_poses_as(path))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+static Toolkit *toolkit_of_command(const char *program, const Words *settings,
+                                   const char *directory, GError **error)
+{
+    g_autofree char *path = path_absolute(program, directory);
+
+    if (strchr(program, '/') && !launcher_poses_as(path))
+        return toolkit_of_program(path, error);
+
+    g_autofree char *name = g_path_get_basename(program);
+    g_autofree char *found = find_in_path(name, launcher_getenv(settings, "PATH"), directory);
+    return found ? toolkit_of_program(found, error) : toolkit_find(error);
+}
+
+static bool check_toolkit(const Invocation *invocation, GError **error)
+{
+    if (invocation->toolkit && invocation->tool == TOOL_NVCC && !invocation->toolkit->nvcc)
+        return error_set(error, ERROR_MACHINE,
+                         "%s has ptxas but no nvcc; name a whole toolkit with --cuda",
+                         invocation->toolkit->root);
+    return invocation->toolkit != NULL;
+}
+
+static bool check_supported(ProgramKind kind, const Words *command, guint index, GError **error)
+{
+    if (command->len == 0)
+        return error_set(error, ERROR_INPUT, "the command is empty");
+
+    const char *program = words_at(command, kind == PROGRAM_NONE ? 0 : index);
+    if (g_str_has_suffix(program, ".exe"))
+        return error_set(error, ERROR_INPUT,
+                         "%s is a Windows program; run the Linux toolkit under WSL", program);
+    if (kind == PROGRAM_CLANG)
+        return error_set(error, ERROR_INPUT,
+                         "clang as the CUDA compiler is not supported; if its ptxas fails, keep "
+                         "the PTX with -save-temps and reduce that");
+    if (kind != PROGRAM_NVCC && kind != PROGRAM_PTXAS)
+        return error_set(
+            error, ERROR_INPUT,
+            "%s is not supported: give the nvcc or ptxas command, or the build's output with --log",
+            program);
+    return true;
+}
+
+Invocation *invocation_from_command(const Words *command, const char *directory,
+                                    const char *cuda_root, GError **error)
+{
+    guint index;
+    ProgramKind kind = launcher_find_compiler(command, &index);
+
+    if (!check_supported(kind, command, index, error))
+        return NULL;
+
+    g_autoptr(Words) settings = launcher_settings(command, index);
+    g_autoptr(Words) arguments = words_copy(command);
+    g_ptr_array_remove_range(arguments, 0, index + 1);
+
+    Tool tool = kind == PROGRAM_NVCC ? TOOL_NVCC : TOOL_PTXAS;
+    g_autoptr(Invocation) invocation = invocation_new(tool, arguments, settings, directory, error);
+    if (!invocation)
+        return NULL;
+    invocation->original = words_copy(command);
+    invocation->toolkit =
+        cuda_root ? toolkit_open(cuda_root, error)
+                  : toolkit_of_command(words_at(command, index), settings, directory, error);
+    return check_toolkit(invocation, error) ? g_steal_pointer(&invocation) : NULL;
+}
+
+/* Only PTX, and no flag that nvcc alone knows. */
+static bool suits_ptxas(const Words *arguments, const char *directory)
+{
+    g_autoptr(FlagList) list = flag_list_parse(TOOL_PTXAS, arguments, directory, NULL);
+    const char *value;
+
+    if (!list)
+        return false;
+    for (guint i = 0; i < list->inputs->len; i++)
+        if (!g_str_has_suffix(words_at(list->inputs, i), ".ptx"))
+            return false;
+    for (guint i = 0; i < list->flags->len; i++)
+        if (flag_table_find(TOOL_NVCC, ((const Flag *)list->flags->pdata[i])->name, &value))
+            return false;
+    return true;
+}
+
+static bool names_phase(const Invocation *invocation)
+{
+    g_autoptr(Words) phases = invocation_flag_words(invocation, ~ROLES(ROLE_PHASE));
+
+    return phases->len > 0;
+}
+
+Invocation *invocation_from_arguments(const Words *arguments, const char *directory,
+                                      const char *cuda_root, GError **error)
+{
+    Tool tool = suits_ptxas(arguments, directory) ? TOOL_PTXAS : TOOL_NVCC;
+    g_autoptr(Words) settings = words_new();
+    g_autoptr(Words) all = words_copy(arguments);
+    g_autoptr(Invocation) invocation = invocation_new(tool, all, settings, directory, error);
+
+    if (invocation && tool == TOOL_NVCC && !names_phase(invocation)) {
+        words_add(all, "-c");
+        invocation_free(invocation);
+        invocation = invocation_new(tool, all, settings, directory, error);
+    }
+    if (!invocation)
+        return NULL;
+    invocation->original = words_of(tool == TOOL_NVCC ? "nvcc" : "ptxas", NULL);
+    words_extend(invocation->original, all);
+    invocation->toolkit = cuda_root ? toolkit_open(cuda_root, error) : toolkit_find(error);
+    return check_toolkit(invocation, error) ? g_steal_pointer(&invocation) : NULL;
+}
+
+Invocation *invocation_with_flags(const Invocation *base, const Words *flags)
+{
+    Invocation *invocation = invocation_copy(base);
+    g_autoptr(FlagList) list = flag_list_parse(base->tool, flags, base->directory, NULL);
+
+    g_ptr_array_unref(invocation->flags);
+    invocation->flags = list ? g_ptr_array_ref(list->flags) : flags_refused();
+    return invocation;
+}
+
+Words *invocation_flag_words(const Invocation *invocation, guint without)
+{
+    Words *words = words_new();
+
+    for (guint i = 0; i < invocation->flags->len; i++) {
+        const Flag *flag = invocation->flags->pdata[i];
+
+        if (!(without & ROLES(flag->role)))
+            words_extend(words, flag->words);
+    }
+    return words;
+}
+
+const Flag *invocation_find_flag(const Invocation *invocation, const char *name)
+{
+    return flags_find(invocation->flags, name);
+}
+
+const char *invocation_program(const Invocation *invocation)
+{
+    return invocation->tool == TOOL_PTXAS ? invocation->toolkit->ptxas : invocation->toolkit->nvcc;
+}
+
+Words *invocation_command(const Invocation *invocation)
+{
+    Words *command = words_of(invocation_program(invocation), NULL);
+    g_autoptr(Words) flags = invocation_flag_words(invocation, 0);
+
+    words_extend(command, flags);
+    words_extend(command, invocation->inputs);
+    return command;
+}
+
+void invocation_set_toolkit(Invocation *invocation, const Toolkit *toolkit)
+{
+    Toolkit *copy = toolkit_copy(toolkit);
+
+    g_clear_pointer(&invocation->toolkit, toolkit_free);
+    invocation->toolkit = copy;
+}
+
+Invocation *invocation_copy(const Invocation *invocation)
+{
+    Invocation *copy = g_new(Invocation, 1);
+
+    *copy = (Invocation){
+        .tool = invocation->tool,
+        .toolkit = toolkit_copy(invocation->toolkit),
+        .directory = g_strdup(invocation->directory),
+        .inputs = words_copy(invocation->inputs),
+        .flags = flags_copy(invocation->flags),
+        .environment = words_copy(invocation->environment),
+        .original = words_copy(invocation->original),
+    };
+    return copy;
+}
+
+void invocation_free(Invocation *invocation)
+{
+    if (!invocation)
+        return;
+    g_clear_pointer(&invocation->toolkit, toolkit_free);
+    g_free(invocation->directory);
+    g_clear_pointer(&invocation->inputs, g_ptr_array_unref);
+    g_clear_pointer(&invocation->flags, g_ptr_array_unref);
+    g_clear_pointer(&invocation->environment, g_ptr_array_unref);
+    g_clear_pointer(&invocation->original, g_ptr_array_unref);
+    g_free(invocation);
+}

@@ -1,0 +1,175 @@
+/* A value is a list of items, and nvcc pastes each into a shell command, where it may become
+ * several words. So there are three levels: items, words, and the parts of a word like -Wp,a,b. */
+#include "cuda/pass_through.h"
+
+#include "cuda/quoting.h"
+#include "sys/text.h"
+
+#include <string.h>
+
+#define WHOLE(pattern) "\\A(?:" pattern ")\\z"
+
+static const struct {
+    const char *before_file; /* the next word names the file */
+    const char *alone;
+} writers[RECEIVER_COUNT] = {
+    [RECEIVER_HOST] =
+        {
+            WHOLE("-o|--output|-M[FTQJ]|-aux-info|--?dump(base|base-ext|dir)|--?serialize-"
+                  "diagnostics"),
+            WHOLE("-o.+|--output=.*|-M(M?D?|[GP]|[FTQJ].+)|--(write-)?(user-)?dependencies|-aux-"
+                  "info=.*|"
+                  "--?save-(temps|stats).*|-gsplit-dwarf.*|--?coverage|-ftest-coverage|-time=.*|"
+                  "-fprofile-note=.*|-fstack-usage|-fcallgraph-info.*|-fdump-.*|-fopt-info.*=.*|"
+                  "-fsave-optimization-record.*|-foptimization-record-file=.*|-ftime-trace.*|"
+                  "-fproc-stat-report=.*|-fcrash-diagnostics-dir=.*|-fdeps-.*|"
+                  "-fdiagnostics-format=.*-file|-fdiagnostics-(add|set)-output=.*"),
+        },
+    [RECEIVER_PREPROCESSOR] = {WHOLE("-o|-MM?D|-M[FTQ]"), WHOLE("-o.+|-M(M?|[GP]|[FTQ].+)")},
+    [RECEIVER_ASSEMBLER] = {WHOLE("-o|--MD"), WHOLE("-a[a-z]*=.*|--MD=.*")},
+    [RECEIVER_LINKER] =
+        {
+            WHOLE("-o|--?(output|Map|dependency-file|out-implib|reproduce)"),
+            WHOLE(
+                "--?(output|Map|dependency-file|out-implib|reproduce|why-extract)=.*|--save-temps"),
+        },
+    [RECEIVER_FRONT_END] =
+        {
+            WHOLE("-[oLX]|--(list|xref|output|error_output|create_pch|pch_dir)|"
+                  "--(gen_c|gen_device|stub|module_id)_file_name"),
+            WHOLE("--pch|-[LX].+|--(list|xref|output|error_output|create_pch|pch_dir)=.*|"
+                  "--(gen_c|gen_device|stub|module_id)_file_name=.*"),
+        },
+    [RECEIVER_DEVICE_TOOL] =
+        {
+            WHOLE("-o|--?(output-file|create|embedded-fatbin|register-link-binaries|dot-file|dot|"
+                  "time)"),
+            WHOLE("--?(o|output-file|create|embedded-fatbin|register-link-binaries|dot-file|dot|"
+                  "time)=.*"),
+        },
+};
+
+/* The names are those of nvcc's flags and of the host compiler's own. */
+static const struct {
+    const char *name;
+    Receiver receiver;
+} routes[] = {
+    {"Xcompiler", RECEIVER_HOST},       {"Xlinker", RECEIVER_LINKER},
+    {"Xcudafe", RECEIVER_FRONT_END},    {"Xcicc", RECEIVER_FRONT_END},
+    {"Xptxas", RECEIVER_DEVICE_TOOL},   {"Xnvlink", RECEIVER_DEVICE_TOOL},
+    {"Xfatbin", RECEIVER_DEVICE_TOOL},  {"Xpreprocessor", RECEIVER_PREPROCESSOR},
+    {"Xassembler", RECEIVER_ASSEMBLER}, {"Wp", RECEIVER_PREPROCESSOR},
+    {"Wa", RECEIVER_ASSEMBLER},         {"Wl", RECEIVER_LINKER},
+};
+
+static bool find_receiver(const char *name, Receiver *receiver)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
+        if (g_str_equal(routes[i].name, name)) {
+            *receiver = routes[i].receiver;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool writes(PassThrough *state, Receiver receiver, const char *word)
+{
+    bool is_file = state->file_follows[receiver];
+
+    state->file_follows[receiver] = !is_file && text_matches(word, writers[receiver].before_file);
+    return is_file || state->file_follows[receiver] || text_matches(word, writers[receiver].alone);
+}
+
+/* -Wp,-DA,-MD,file becomes -Wp,-DA. */
+static char *filter_parts(PassThrough *state, const char *word)
+{
+    g_auto(GStrv) parts = g_strsplit(word, ",", -1);
+    g_autoptr(Words) kept = words_of(parts[0], NULL);
+    Receiver receiver = RECEIVER_HOST;
+
+    find_receiver(parts[0] + 1, &receiver);
+    for (char **part = parts + 1; *part; part++)
+        if (!writes(state, receiver, *part))
+            words_add(kept, *part);
+    return kept->len > 1 ? words_join(kept, ",") : NULL;
+}
+
+static char *filter_word(PassThrough *state, Receiver receiver, const char *word)
+{
+    if (writes(state, receiver, word))
+        return NULL;
+    if (receiver == RECEIVER_HOST && text_matches(word, "\\A-W[pal],"))
+        return filter_parts(state, word);
+    return g_strdup(word);
+}
+
+/* As the receiver gets them. */
+static Words *words_of_value(const char *value)
+{
+    g_autoptr(Words) items = quoting_list_items(value, true);
+    g_autofree char *text = words_join(items, " ");
+    g_autoptr(Words) pieces = quoting_split(text, " \t\n", "\"'");
+    Words *words = words_new();
+
+    for (guint i = 0; i < pieces->len; i++)
+        g_ptr_array_add(words, quoting_remove(words_at(pieces, i), "\"'"));
+    return words;
+}
+
+static char *value_of_words(const Words *words)
+{
+    g_autoptr(Words) items = words_new();
+
+    for (guint i = 0; i < words->len; i++) {
+        g_autofree char *quoted = word_quote(words_at(words, i));
+        g_ptr_array_add(items, quoting_list_item(quoted));
+    }
+    return words_join(items, ",");
+}
+
+static Words *filter_words(PassThrough *state, Receiver receiver, const Words *words)
+{
+    Words *kept = words_new();
+
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words_at(words, i);
+        Receiver next;
+
+        if (receiver == RECEIVER_HOST && g_str_has_prefix(word, "-X") && i + 1 < words->len &&
+            find_receiver(word + 1, &next)) {
+            if (!writes(state, next, words_at(words, ++i))) {
+                words_add(kept, word);
+                words_add(kept, words_at(words, i));
+            }
+            continue;
+        }
+
+        g_autofree char *rest = filter_word(state, receiver, word);
+        if (rest)
+            words_add(kept, rest);
+    }
+    return kept;
+}
+
+char *pass_through_filter(PassThrough *state, const char *name, const char *value)
+{
+    Receiver receiver;
+
+    if (!find_receiver(name, &receiver))
+        return g_strdup(value);
+
+    g_autoptr(Words) words = words_of_value(value);
+    g_autoptr(Words) kept = filter_words(state, receiver, words);
+    g_autofree char *before = value_of_words(words);
+    g_autofree char *after = value_of_words(kept);
+
+    if (g_str_equal(before, after))
+        return g_strdup(value);
+    return kept->len ? g_steal_pointer(&after) : NULL;
+}
+
+char *pass_through_filter_forwarded(PassThrough *state, const char *word)
+{
+    return filter_word(state, RECEIVER_HOST, word);
+}

@@ -1,0 +1,28 @@
+/* Options that nvcc hands on to another program, some of which make that program write a file. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    RECEIVER_HOST,
+    RECEIVER_PREPROCESSOR,
+    RECEIVER_ASSEMBLER,
+    RECEIVER_LINKER,
+    RECEIVER_FRONT_END,
+    RECEIVER_DEVICE_TOOL,
+    RECEIVER_COUNT,
+} Receiver;
+
+/* Starts as zeros. An option and its file may come in separate flags: -Xcompiler -MF -Xcompiler f
+ */
+typedef struct {
+    bool file_follows[RECEIVER_COUNT];
+} PassThrough;
+
+/* The value of the flag `name` ("Xcompiler"), less what writes a file; NULL when nothing is left.
+ * A value with nothing to remove, or of a flag that hands nothing on, is returned as it is. */
+char *pass_through_filter(PassThrough *state, const char *name, const char *value);
+
+/* The same for an option that nvcc does not know and forwards to the host compiler. */
+char *pass_through_filter_forwarded(PassThrough *state, const char *word);
