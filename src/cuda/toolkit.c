@@ -102,6 +102,14 @@ char *toolkit_program_version(const char *program, GError **error)
     return version;
 }
 
+char *toolkit_help(const char *program)
+{
+    g_autoptr(Words) argv = words_of(program, "--help", NULL);
+    g_autoptr(Process) process = ask(argv);
+
+    return text_clean(process->log);
+}
+
 /* The ptxas beside nvcc; for a wrapper, the one that the real nvcc's PATH leads to. Where there is
  * none, the place where it belongs, so that running it says what is missing. */
 static char *ptxas_of_nvcc(const char *nvcc)

@@ -37,6 +37,9 @@ char *toolkit_banner(const char *program, GError **error);
 /* The "13.0.88" in it. */
 char *toolkit_program_version(const char *program, GError **error);
 
+/* What `program --help` prints. */
+char *toolkit_help(const char *program);
+
 /* The folders that nvcc adds to the include path. */
 Words *toolkit_include_folders(const Toolkit *toolkit);
 
