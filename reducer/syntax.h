@@ -86,6 +86,16 @@ guint syntax_find(const Syntax *syntax, Span span, const char *words);
 /* A GArray of Span: the parts between the separators that lie outside groups. */
 GArray *syntax_split(const Syntax *syntax, Span span, const char *separator);
 
+/* Each returns the index after what it names, or the index that it was given when there is none. */
+guint syntax_skip_attributes(const Syntax *syntax, guint index);
+guint syntax_name_end(const Syntax *syntax, guint index); /* `::a::b<c>::d` */
+guint syntax_type_end(const Syntax *syntax, Span span);   /* `static const A<B>`, without any `*` */
+
+bool syntax_starts_declaration(const Syntax *syntax, Span span);
+
+/* Whether the parentheses at `open` are those of `(*f)(int)` or `(&a)[3]`. */
+bool syntax_is_nested_declarator(const Syntax *syntax, guint open);
+
 /* The innermost node that holds the token. */
 const Node *syntax_node_at(const Syntax *syntax, guint index);
 
@@ -111,6 +121,7 @@ typedef struct {
 
 /* GArrays of Declarator: of a declaration, and of a bracketed list of (template) parameters. */
 GArray *syntax_declarators(const Syntax *syntax, const Node *node);
+GArray *syntax_declarators_in(const Syntax *syntax, Span type, Span rest);
 GArray *syntax_parameters(const Syntax *syntax, Span list);
 
 /* Appends to `names`, a GArray of guint, the token of each name that the node declares in the scope

@@ -21,6 +21,9 @@ typedef struct {
 /* A failing compile is a result. NULL means that there was no plan: see plan_new. */
 Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error);
 
+/* Absolute: the sources and headers that the preprocessor read, as far as it got. */
+Words *compilation_files_read(const Compilation *compilation);
+
 void compilation_free(Compilation *compilation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
 
@@ -39,3 +42,6 @@ Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
 /* How many compiles this process has begun; a replay of a few steps counts itself as one. */
 guint compile_count(void);
 void compile_count_one(void);
+
+/* The wall time of all steps so far, added up. */
+double compile_busy_seconds(void);

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     GPtrArray *steps;   /* of Step, in order */
     Words *environment; /* for Command */
+    char *directory;    /* the invocation's */
     Scratch *scratch;   /* every step writes here, and its files stay as long as the plan */
 } Plan;
 

@@ -1,0 +1,159 @@
+/* Lays CUDA out one statement to a line. Within a line the user's own spacing is kept, and mended
+ * where an edit has brought two tokens together. */
+#include "reducer/print.h"
+
+#include "reducer/cuda/keywords.h"
+#include "reducer/cuda/spellings.h"
+#include "reducer/syntax.h"
+
+#define LINE_WIDTH 96
+#define INDENT_LIMIT 20
+
+typedef struct {
+    Page *page;
+    const Syntax *syntax;
+    PrintStyle style;
+    guint8 *breaks; /* for each token: 0, or 1 more than the indentation of the line it starts */
+} Layout;
+
+static void start_line(Layout *layout, guint index, guint depth)
+{
+    layout->breaks[index] = MIN(depth, INDENT_LIMIT) + 1;
+}
+
+static void lay_out(Layout *layout, const Node *node, guint depth)
+{
+    const Token *tokens = layout->syntax->tokens;
+    bool has_items = node->child && !span_is_empty(node->body);
+    guint inner = depth + (has_items && node->kind != NODE_NAMESPACE);
+
+    for (const Node *child = node->child; child; child = child->next) {
+        bool follows_on =
+            child->kind == NODE_LAMBDA ||
+            (node_is_controlled(child) &&
+             (child->kind == NODE_BLOCK ||
+              (child->kind == NODE_IF && token_is(&tokens[child->span.start - 1], "else"))));
+        guint own = inner + (node_is_controlled(child) && !follows_on);
+
+        if (!follows_on)
+            start_line(layout, child->span.start, own - (child->kind == NODE_LABEL && own > 0));
+        for (guint i = child->span.start;
+             i < child->head.start && tokens[i].kind == TOKEN_DIRECTIVE; i++)
+            start_line(layout, i + 1, own);
+        if (node_is_controlled(child) && child->next && child->kind != NODE_BLOCK)
+            start_line(layout, child->span.end, depth);
+        lay_out(layout, child, own);
+    }
+    if (has_items)
+        start_line(layout, node->body.end - 1, depth);
+}
+
+static bool is_wordy(const Token *token)
+{
+    return token->kind != TOKEN_PUNCTUATOR;
+}
+
+static bool would_fuse(const Token *before, const Token *token)
+{
+    char last = before->text[strlen(before->text) - 1], first = token->text[0];
+
+    if (is_wordy(before) || is_wordy(token))
+        return (is_wordy(before) && is_wordy(token) && before->kind != TOKEN_STRING) ||
+               (before->kind == TOKEN_NUMBER && first == '.');
+    return (last == first && strchr("+-&|<:=/", last)) || (last == '/' && first == '*') ||
+           (first == '=' && strchr("+-*/%&|^<>!", last)) || (last == '-' && first == '>');
+}
+
+static bool needs_space(const Token *before, const Token *token)
+{
+    if (would_fuse(before, token))
+        return true;
+    if (token_in(token, ", ; ) ]") || token_in(before, "( [") ||
+        (token_is(before, "{") && token_is(token, "}")))
+        return false;
+    return (token->flags & TOKEN_SPACED) || token_in(before, ", ;") ||
+           (token_is(token, "{") && token_is(before, ")"));
+}
+
+static void break_line(Page *page, guint depth)
+{
+    if (page->text->len > 0 && page->text->str[page->text->len - 1] != '\n')
+        page_fill(page, "\n");
+    for (guint i = 0; i < depth; i++)
+        page_fill(page, "  ");
+}
+
+/* Compilers are lenient with system headers, and the prelude relies on it. The marker keeps the
+ * true line number, so that a diagnostic leads back to its tokens. */
+static void mark_zone(Page *page, Zone zone)
+{
+    break_line(page, 0);
+
+    g_autofree char *marker =
+        g_strdup_printf("# %u \"candidate.cu\"%s\n", page->printed->line_starts->len + 1,
+                        zone == ZONE_USER ? "" : " 3");
+    page_fill(page, marker);
+}
+
+static guint column_of(const Page *page)
+{
+    guint column = 0;
+
+    while (column < page->text->len && page->text->str[page->text->len - 1 - column] != '\n')
+        column++;
+    return column;
+}
+
+static const char *spelling_of(const Layout *layout, const Token *token)
+{
+    const char *expanded = layout->style == PRINT_READABLE ? NULL : spelling_expanded(token);
+
+    if (token->kind == TOKEN_FILE)
+        return "";
+    if (layout->style == PRINT_FOR_CLANG && token_in(token, "__noinline__") &&
+        !token_in(token + 1, ") ,"))
+        return "";
+    return expanded ? expanded : token->text;
+}
+
+static void write_tokens(Layout *layout)
+{
+    Page *page = layout->page;
+    const Token *before = NULL;
+    guint depth = 0;
+
+    for (guint i = 0; i < page->source->count; i++) {
+        const Token *token = &page->source->tokens[i];
+        bool is_directive = token->kind == TOKEN_DIRECTIVE;
+
+        if (token->zone == ZONE_PRELUDE && layout->style == PRINT_READABLE)
+            continue;
+        if (layout->style == PRINT_FOR_CLANG && token_is(token, "<<<")) {
+            i = syntax_skip(layout->syntax, i) - 1;
+            continue;
+        }
+        if (layout->style == PRINT_PREPROCESSED && (!before || before->zone != token->zone))
+            mark_zone(page, token->zone);
+        depth = layout->breaks[i] ? layout->breaks[i] - 1U : depth;
+        if (layout->breaks[i] || is_directive || !before || before->kind == TOKEN_DIRECTIVE)
+            break_line(page, is_directive ? 0 : depth);
+        else if (needs_space(before, token) && token_in(before, ", && || ;") &&
+                 column_of(page) + strlen(token->text) > LINE_WIDTH)
+            break_line(page, depth + 2);
+        else if (needs_space(before, token))
+            page_fill(page, " ");
+        page_write(page, i, spelling_of(layout, token));
+        before = token;
+    }
+    break_line(page, 0);
+}
+
+void print_cuda(Page *page, PrintStyle style)
+{
+    g_autoptr(Syntax) syntax = syntax_parse(page->source);
+    g_autofree guint8 *breaks = g_new0(guint8, page->source->count + 1);
+    Layout layout = {page, syntax, style, breaks};
+
+    lay_out(&layout, syntax_node(syntax, 0), 0);
+    write_tokens(&layout);
+}

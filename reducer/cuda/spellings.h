@@ -1,0 +1,11 @@
+/* CUDA's keywords are macros. They are put back into preprocessed text, so that the passes and the
+ * reader see ordinary CUDA, and expanded again for a compiler stage. */
+#pragma once
+
+#include "reducer/source.h"
+
+/* NULL for a token that is no such keyword. */
+const char *spelling_expanded(const Token *token);
+
+/* Returns a new source, with each expansion replaced by its keyword. */
+Source *spellings_restore(const Source *source);

@@ -1,0 +1,175 @@
+#include "cuda/compile.h"
+
+#include "reducer/line_marker.h"
+#include "sys/files.h"
+
+#include <string.h>
+#include <sys/statvfs.h>
+
+#define FULL_DISK_BYTES (256 << 10)
+
+static gint compiles;
+static GMutex lock;
+static double busy_seconds;
+
+guint compile_count(void)
+{
+    return g_atomic_int_get(&compiles);
+}
+
+void compile_count_one(void)
+{
+    g_atomic_int_inc(&compiles);
+}
+
+double compile_busy_seconds(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    return busy_seconds;
+}
+
+/* cicc dies of a silent segmentation fault when it cannot write its PTX. */
+static bool disk_is_full(const char *folder)
+{
+    struct statvfs disk;
+
+    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+           (guint64)disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
+}
+
+Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
+                      const CompileOptions *options)
+{
+    Command command = {step->argv,
+                       directory,
+                       plan->environment,
+                       .limits = options->limits,
+                       .want_stack = step->stage != STAGE_PREPROCESS,
+                       .cancel = options->cancel};
+    g_autoptr(Process) process = process_run(&command);
+    Outcome *outcome = outcome_of_step(step, process, options->match);
+
+    g_mutex_lock(&lock);
+    busy_seconds += process->wall_seconds;
+    g_mutex_unlock(&lock);
+    if (outcome->kind != OUTCOME_COMPILES && disk_is_full(plan->scratch->path)) {
+        outcome->kind = OUTCOME_UNKNOWN;
+        g_free(outcome->message);
+        outcome->message = g_strdup("the disk is full");
+    }
+    return outcome;
+}
+
+/* Flags that we pass on unread may write to the working folder, so a step runs in the user's only
+ * when it has to read from there. */
+static const char *directory_for(const Step *step, const Plan *plan)
+{
+    bool reads_sources = step->stage == STAGE_PREPROCESS || step->stage == STAGE_NVRTC ||
+                         words_contain(step->argv, "-show-src");
+
+    return reads_sources || step->unit < 0 ? plan->directory : plan->scratch->path;
+}
+
+static guint steps_wanted(const Plan *plan, const Outcome *up_to)
+{
+    for (guint count = plan->steps->len; up_to && count > 0; count--)
+        if (((const Step *)plan->steps->pdata[count - 1])->stage == up_to->stage)
+            return count;
+    return plan->steps->len;
+}
+
+Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error)
+{
+    Plan *plan = plan_new(invocation, error);
+
+    if (!plan)
+        return NULL;
+
+    Compilation *compilation = g_new0(Compilation, 1);
+    g_autoptr(GString) log = g_string_new(NULL);
+    Outcome *success = outcome_new(OUTCOME_COMPILES, "compiles");
+    guint count = steps_wanted(plan, options->up_to);
+
+    compile_count_one();
+    *compilation = (Compilation){plan, success};
+    for (guint i = 0; i < count; i++) {
+        const Step *step = plan->steps->pdata[i];
+        g_autoptr(Outcome) outcome = compile_step(plan, step, directory_for(step, plan), options);
+
+        if (outcome->kind != OUTCOME_COMPILES) {
+            outcome_free(success);
+            *compilation = (Compilation){plan, g_steal_pointer(&outcome), step};
+            return compilation;
+        }
+        g_string_append(log, outcome->log);
+        success->cpu_seconds += outcome->cpu_seconds;
+        success->peak_mb = MAX(success->peak_mb, outcome->peak_mb);
+    }
+    g_free(success->log);
+    success->log = g_strdup(log->str);
+    return compilation;
+}
+
+static void add_files_named(const char *text, const char *directory, GHashTable *seen, Words *files)
+{
+    for (const char *at = text; at; at = strstr(at + 1, "\n# ")) {
+        g_auto(LineMarker) marker = {0};
+
+        if (!line_marker_parse(at + (*at == '\n'), &marker) || !line_marker_names_file(&marker) ||
+            (at != text && !marker.enters))
+            continue;
+
+        char *path = path_absolute(marker.path, directory);
+        if (g_hash_table_add(seen, path))
+            words_add(files, path);
+    }
+}
+
+Words *compilation_files_read(const Compilation *compilation)
+{
+    const Plan *plan = compilation->plan;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Words *files = words_new();
+
+    for (guint i = 0; i < plan->steps->len; i++) {
+        const Step *step = plan->steps->pdata[i];
+        g_autofree char *text = NULL;
+
+        if (step->stage == STAGE_PREPROCESS && step->output &&
+            g_file_get_contents(step->output, &text, NULL, NULL))
+            add_files_named(text, plan->directory, seen, files);
+    }
+    return files;
+}
+
+void compilation_free(Compilation *compilation)
+{
+    plan_free(compilation->plan);
+    g_clear_pointer(&compilation->outcome, outcome_free);
+    g_free(compilation);
+}
+
+Outcome *compile_outcome(const Invocation *invocation, const CompileOptions *options,
+                         GError **error)
+{
+    g_autoptr(Compilation) compilation = compile(invocation, options, error);
+
+    return compilation ? g_steal_pointer(&compilation->outcome) : NULL;
+}
+
+Outcome *compile_text(const Invocation *invocation, const char *name, const char *text,
+                      const CompileOptions *options, GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    g_autofree char *path = scratch ? scratch_file(scratch, name) : NULL;
+
+    if (!scratch || !file_write_scratch(path, text, error))
+        return NULL;
+
+    g_autoptr(Words) inputs = words_of(name, NULL);
+    Invocation alone = *invocation;
+    alone.directory = scratch->path;
+    alone.inputs = inputs;
+    return compile_outcome(&alone, options, error);
+}

@@ -1,0 +1,273 @@
+#include "cuda/outcome.h"
+
+#include "cuda/diagnostic.h"
+#include "sys/text.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const char *const kind_names[] = {
+    "compiles", "crash", "ice", "hang", "memory", "reject", "unknown",
+};
+
+const char *outcome_kind_name(OutcomeKind kind)
+{
+    return kind_names[kind];
+}
+
+bool outcome_kind_from_name(const char *name, OutcomeKind *kind)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(kind_names); i++) {
+        if (g_strcmp0(name, kind_names[i]) == 0) {
+            *kind = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+Outcome *outcome_new(OutcomeKind kind, const char *message)
+{
+    Outcome *outcome = g_new0(Outcome, 1);
+
+    outcome->kind = kind;
+    outcome->message = g_strdup(message);
+    outcome->signature = g_strdup(message);
+    outcome->errors = words_new();
+    outcome->log = g_strdup("");
+    return outcome;
+}
+
+/* "add.s32/3", for the instruction that a ptxas error names. Without it, dropping an operand would
+ * give the same "Arguments mismatch" for a reason of our own making. */
+static char *instruction_shape(const Diagnostic *diagnostic)
+{
+    g_autofree char *opcode = text_capture(diagnostic->text, "(?i)instruction '([\\w.:]+)'");
+    g_autofree char *ptx = NULL;
+
+    if (!opcode || !diagnostic->file || !g_file_get_contents(diagnostic->file, &ptx, NULL, NULL))
+        return NULL;
+
+    const char *at = ptx;
+    for (guint line = 1; line < diagnostic->line && strchr(at, '\n'); line++)
+        at = strchr(at, '\n') + 1;
+    at = g_strstr_len(at, strchrnul(at, '\n') - at, opcode);
+    if (!at)
+        return NULL;
+
+    int length = (int)strcspn(at, " \t\r\n;");
+    guint operands = 1;
+    for (const char *rest = at; *rest && *rest != ';'; rest++)
+        operands += *rest == ',';
+    return g_strdup_printf(" at %.*s/%u", length, at, operands);
+}
+
+static Outcome *outcome_of_diagnostic(const Step *step, const Diagnostic *diagnostic)
+{
+    bool is_internal = diagnostic->severity == SEVERITY_INTERNAL;
+    Outcome *outcome = outcome_new(is_internal ? OUTCOME_ICE : OUTCOME_REJECT, diagnostic->text);
+    g_autofree char *signature = diagnostic_signature(diagnostic);
+    g_autofree char *shape = step->stage == STAGE_PTXAS ? instruction_shape(diagnostic) : NULL;
+
+    g_free(outcome->signature);
+    outcome->signature = g_strconcat(signature, shape, NULL);
+    outcome->file = g_strdup(diagnostic->file);
+    outcome->line = diagnostic->line;
+    return outcome;
+}
+
+static const char *fault_name(int signal)
+{
+    switch (signal) {
+    case SIGSEGV:
+        return "segmentation fault";
+    case SIGBUS:
+        return "bus error";
+    case SIGFPE:
+        return "arithmetic exception";
+    case SIGILL:
+    case SIGTRAP:
+        return "illegal instruction";
+    case SIGABRT:
+        return "abort";
+    default:
+        return NULL;
+    }
+}
+
+/* A stage that is a shell script reports its child's death as 128 and the signal. */
+static int signal_of(const Process *process)
+{
+    if (process->ending == ENDED_BY_SIGNAL)
+        return process->status;
+    return process->status > 128 && process->status < 128 + 32 ? process->status - 128 : 0;
+}
+
+/* The endings that need no diagnostic to be understood; NULL for the others. */
+static Outcome *outcome_of_ending(const Process *process, const char *log)
+{
+    static const struct {
+        OutcomeKind kind;
+        const char *message;
+    } endings[] = {
+        [ENDED_OVER_TIME] = {OUTCOME_HANG, "does not finish within the time limit"},
+        [ENDED_OVER_MEMORY] = {OUTCOME_MEMORY, "needs more memory than the limit"},
+        [ENDED_OVER_OUTPUT] = {OUTCOME_UNKNOWN, "printed more than the limit on compiler output"},
+        [ENDED_CROWDED_OUT] = {OUTCOME_UNKNOWN, "the compilers together filled the memory"},
+        [ENDED_CANCELLED] = {OUTCOME_UNKNOWN, "interrupted"},
+        [ENDED_UNSTARTED] = {OUTCOME_UNKNOWN, NULL},
+    };
+    int signal = signal_of(process);
+
+    if (process->ending != ENDED_BY_EXIT && process->ending != ENDED_BY_SIGNAL) {
+        const char *message = endings[process->ending].message;
+
+        return outcome_new(endings[process->ending].kind, message ? message : log);
+    }
+    if (process_succeeded(process))
+        return NULL;
+    if (text_matches(log, "No space left on device|Disk quota exceeded|error: writing file"))
+        return outcome_new(OUTCOME_UNKNOWN, "the disk is full");
+    if ((signal && !fault_name(signal)) || strstr(log, "Killed signal terminated program")) {
+        g_autofree char *message =
+            g_strdup_printf("killed from outside (signal %d)", signal ? signal : SIGKILL);
+
+        return outcome_new(OUTCOME_UNKNOWN, message);
+    }
+    if (text_matches(log,
+                     "(?i)^\\S.*(: out of memory|Memory allocation failure)|^virtual memory exh"))
+        return outcome_new(OUTCOME_MEMORY, endings[ENDED_OVER_MEMORY].message);
+    return NULL;
+}
+
+static Outcome *outcome_of_match(const Step *step, const char *log, const GRegex *match)
+{
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        if (**line && g_regex_match(match, *line, 0, NULL)) {
+            g_autoptr(Diagnostic) diagnostic = diagnostic_parse(*line);
+
+            return outcome_of_diagnostic(step, diagnostic);
+        }
+    }
+    return NULL;
+}
+
+static Outcome *outcome_of_errors(const Step *step, const Process *process, const GPtrArray *errors,
+                                  const char *log)
+{
+    const char *fault = fault_name(signal_of(process));
+
+    for (guint i = 0; i < errors->len; i++)
+        if (((const Diagnostic *)errors->pdata[i])->severity == SEVERITY_INTERNAL)
+            return outcome_of_diagnostic(step, errors->pdata[i]);
+    if (fault)
+        return outcome_new(OUTCOME_CRASH, fault);
+    if (process_succeeded(process))
+        return outcome_new(OUTCOME_COMPILES, "compiles");
+    if (errors->len > 0)
+        return outcome_of_diagnostic(step, errors->pdata[0]);
+
+    g_autofree char *first = text_capture(log, "^(\\S.*)");
+    g_autofree char *status = g_strdup_printf("exit status %d, with no message", process->status);
+    g_autoptr(Diagnostic) diagnostic = diagnostic_parse(first ? first : status);
+    return outcome_of_diagnostic(step, diagnostic);
+}
+
+Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex *match)
+{
+    char *log = text_clean(process->log);
+    g_autoptr(GPtrArray) errors = diagnostic_errors(log);
+    Outcome *outcome = outcome_of_ending(process, log);
+
+    if (!outcome && match)
+        outcome = outcome_of_match(step, log, match);
+    if (!outcome)
+        outcome = outcome_of_errors(step, process, errors, log);
+
+    /* gcc catches its own faults, and reports them all in the same words. */
+    if (outcome->kind == OUTCOME_CRASH || g_str_has_prefix(outcome->message, "Segmentation fault"))
+        outcome->stack = g_strdup(process->stack);
+    for (guint i = 0; i < errors->len; i++)
+        g_ptr_array_add(outcome->errors, diagnostic_signature(errors->pdata[i]));
+    g_free(outcome->log);
+    outcome->log = log;
+    outcome->stage = step->stage;
+    outcome->architecture = g_strdup(step->architecture);
+    outcome->cpu_seconds = process->cpu_seconds;
+    outcome->peak_mb = process->peak_mb;
+    return outcome;
+}
+
+Verdict outcome_verdict_across_toolkits(const Outcome *wanted, const Outcome *seen)
+{
+    if (seen->kind == OUTCOME_COMPILES)
+        return VERDICT_GONE;
+    if (seen->kind == OUTCOME_UNKNOWN)
+        return VERDICT_UNKNOWN;
+    if (seen->kind != wanted->kind || seen->stage != wanted->stage ||
+        !g_str_equal(seen->signature, wanted->signature))
+        return VERDICT_OTHER;
+    for (guint i = 0; i < seen->errors->len; i++)
+        if (!words_contain(wanted->errors, words_at(seen->errors, i)) &&
+            !g_str_has_prefix(wanted->signature, words_at(seen->errors, i)) &&
+            seen->kind != OUTCOME_MEMORY)
+            return VERDICT_OTHER;
+    return VERDICT_SAME;
+}
+
+Verdict outcome_verdict(const Outcome *wanted, const Outcome *seen)
+{
+    Verdict verdict = outcome_verdict_across_toolkits(wanted, seen);
+    bool stacks_differ = wanted->stack && seen->stack && !g_str_equal(wanted->stack, seen->stack);
+
+    return verdict == VERDICT_SAME && stacks_differ ? VERDICT_OTHER : verdict;
+}
+
+char *outcome_headline(const Outcome *outcome, const char *toolkit_version)
+{
+    GString *text = g_string_new(NULL);
+    bool is_hosts = outcome->stage == STAGE_HOST || outcome->stage == STAGE_PREPROCESS;
+
+    if (is_hosts)
+        g_string_printf(text, "the %s under nvcc %s fails",
+                        outcome->stage == STAGE_HOST ? "host compiler" : "preprocessor",
+                        toolkit_version);
+    else
+        g_string_printf(text, "%s %s fails", stage_name(outcome->stage), toolkit_version);
+    if (outcome->architecture && outcome->stage != STAGE_HOST)
+        g_string_append_printf(text, " for %s", outcome->architecture);
+    g_string_append(text, ": ");
+    if (outcome->kind == OUTCOME_ICE && !text_matches(outcome->message, "(?i)internal"))
+        g_string_append(text, "internal error: ");
+    g_string_append(text, outcome->message);
+    return g_string_free(text, FALSE);
+}
+
+Outcome *outcome_copy(const Outcome *outcome)
+{
+    Outcome *copy = g_new(Outcome, 1);
+
+    *copy = *outcome;
+    copy->architecture = g_strdup(outcome->architecture);
+    copy->message = g_strdup(outcome->message);
+    copy->signature = g_strdup(outcome->signature);
+    copy->stack = g_strdup(outcome->stack);
+    copy->errors = words_copy(outcome->errors);
+    copy->file = g_strdup(outcome->file);
+    copy->log = g_strdup(outcome->log);
+    return copy;
+}
+
+void outcome_free(Outcome *outcome)
+{
+    g_free(outcome->architecture);
+    g_free(outcome->message);
+    g_free(outcome->signature);
+    g_free(outcome->stack);
+    g_ptr_array_unref(outcome->errors);
+    g_free(outcome->file);
+    g_free(outcome->log);
+    g_free(outcome);
+}

@@ -1,0 +1,287 @@
+#include "cuda/plan.h"
+
+#include "cuda/health.h"
+#include "sys/files.h"
+#include "sys/process.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+#include <string.h>
+
+/* nvcc prints file names with too few quotes to read them back, so it is given plain ones. */
+#define STAND_IN "ptxbisect-input-"
+
+static const char *const stage_names[] = {
+    "preprocess", "cudafe++", "cicc", "ptxas", "fatbinary", "nvlink", "host", "nvrtc",
+};
+
+const char *stage_name(Stage stage)
+{
+    return stage_names[stage];
+}
+
+bool stage_from_name(const char *name, Stage *stage)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(stage_names); i++) {
+        if (g_strcmp0(name, stage_names[i]) == 0) {
+            *stage = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void step_free(void *data)
+{
+    Step *step = data;
+
+    g_ptr_array_unref(step->argv);
+    g_free(step->architecture);
+    g_free(step->input);
+    g_free(step->output);
+    g_free(step);
+}
+
+static Stage stage_of(const Words *argv)
+{
+    g_autofree char *program = g_path_get_basename(words_at(argv, 0));
+    Stage stage;
+
+    if (stage_from_name(program, &stage))
+        return stage;
+    return words_contain(argv, "-E") ? STAGE_PREPROCESS : STAGE_HOST;
+}
+
+static char *architecture_of(const Step *step)
+{
+    g_autofree char *line = words_join(step->argv, " ");
+
+    if (step->stage != STAGE_PREPROCESS)
+        return text_capture(line, ".* -{1,2}(?:arch|gpu-name)[ =]((?:sm|compute)_\\w+)");
+
+    g_autofree char *number = text_capture(line, " -D__CUDA_ARCH__=(\\d+)0 ");
+    return number ? g_strconcat("compute_", number, NULL) : NULL;
+}
+
+static char *word_beside(const Words *argv, const char *word, int distance)
+{
+    for (guint i = argv->len - 1; i > 1; i--)
+        if (g_str_equal(words_at(argv, i - 1), word))
+            return g_strdup(words_at(argv, i - 1 + distance));
+    return NULL;
+}
+
+static void find_files(Step *step)
+{
+    const Words *argv = step->argv;
+    bool links = step->stage == STAGE_NVLINK || step->stage == STAGE_FATBINARY ||
+                 (step->stage == STAGE_HOST && !words_contain(argv, "-c"));
+
+    if (step->stage == STAGE_CUDAFE) {
+        step->input = g_strdup(words_at(argv, argv->len - 1));
+        step->output = word_beside(argv, "--gen_c_file_name", 1);
+    } else {
+        step->input = links ? NULL : word_beside(argv, "-o", -1);
+        step->output = word_beside(argv, "-o", 1);
+    }
+}
+
+/* Takes over `argv`. */
+static Step *add_step(Plan *plan, Stage stage, Words *argv, int unit)
+{
+    Step *step = g_new0(Step, 1);
+
+    step->stage = stage;
+    step->argv = argv;
+    step->unit = unit;
+    step->architecture = architecture_of(step);
+    find_files(step);
+    g_ptr_array_add(plan->steps, step);
+    return step;
+}
+
+static char *stand_in_for(const Invocation *invocation, guint unit)
+{
+    g_autofree char *name = g_path_get_basename(words_at(invocation->inputs, unit));
+
+    /* Intermediate files are named for the input, and two inputs may have one name. */
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '_');
+    return unit ? g_strdup_printf(STAND_IN "%u/%u-%s", unit, unit, name)
+                : g_strconcat(STAND_IN "0/", name, NULL);
+}
+
+/* Puts the inputs' real names back. Returns the last input named, or `unit` when none is. */
+static int restore_inputs(Words *argv, Stage stage, const Invocation *invocation, int unit)
+{
+    for (guint i = 1; i < argv->len; i++) {
+        g_autofree char *word = g_steal_pointer(&argv->pdata[i]);
+        const char *found = strstr(word, STAND_IN);
+        guint named = found ? g_ascii_strtoull(found + strlen(STAND_IN), NULL, 10) : G_MAXUINT;
+
+        if (named >= invocation->inputs->len) {
+            argv->pdata[i] = g_steal_pointer(&word);
+            continue;
+        }
+        unit = (int)named;
+
+        const char *input = words_at(invocation->inputs, named);
+        const char *before = words_at(argv, i - 1);
+        bool as_written = stage == STAGE_PREPROCESS || g_str_equal(before, "--orig_src_file_name");
+        g_autofree char *path =
+            as_written ? g_strdup(input) : path_absolute(input, invocation->directory);
+        int kept = g_str_equal(before, "--orig_src_path_name") ? 0 : (int)(found - word);
+        argv->pdata[i] = g_strdup_printf("%.*s%s", kept, word, path);
+    }
+    return unit;
+}
+
+static const char *plan_variable(const Plan *plan, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (guint i = plan->environment->len; i > 0; i--) {
+        const char *setting = words_at(plan->environment, i - 1);
+
+        if (strncmp(setting, name, length) == 0 && setting[length] == '=')
+            return setting + length + 1;
+    }
+    return g_getenv(name);
+}
+
+/* cicc is `cicc` in nvcc's own PATH up to 12.4, and "$CICC_PATH/cicc" from 12.6. */
+static char *locate_program(const Plan *plan, const char *word)
+{
+    g_autofree char *variable = text_capture(word, "\\A\\$(\\w+)/");
+    const char *path = plan_variable(plan, "PATH");
+    g_auto(GStrv) folders = g_strsplit(path && !strchr(word, '/') ? path : "", ":", -1);
+
+    if (variable && plan_variable(plan, variable))
+        return g_strconcat(plan_variable(plan, variable), strchr(word, '/'), NULL);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *program = g_build_filename(*folder, word, NULL);
+
+        if (**folder && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
+            return g_steal_pointer(&program);
+    }
+    return g_strdup(word);
+}
+
+static bool read_command(Plan *plan, const Invocation *invocation, const char *line, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        return error_set(error, ERROR_INPUT, "a flag leaves nvcc's own command with an open quote");
+
+    Words *argv = words_from_strv(words);
+    Stage stage = stage_of(argv);
+    const Step *last = plan->steps->len ? plan->steps->pdata[plan->steps->len - 1] : NULL;
+    int unit = restore_inputs(argv, stage, invocation, last ? last->unit : 0);
+
+    g_free(argv->pdata[0]);
+    argv->pdata[0] = locate_program(plan, words[0]);
+
+    Step *step = add_step(plan, stage, argv, unit);
+    if (stage == STAGE_NVLINK || (stage == STAGE_HOST && !step->input))
+        step->unit = -1;
+    return true;
+}
+
+static bool read_dry_run(Plan *plan, const Invocation *invocation, const char *log, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        if (!g_str_has_prefix(*line, "#$ ") || text_matches(*line, "^#\\$ (rm |-- )"))
+            continue;
+        if (text_matches(*line, "^#\\$ [\\w-]+="))
+            words_add(plan->environment, *line + 3);
+        else if (!read_command(plan, invocation, *line + 3, error))
+            return false;
+    }
+    return plan->steps->len > 0 ||
+           error_set(error, ERROR_INPUT, "this command gives nvcc nothing to compile");
+}
+
+static bool writes_one_file(const Invocation *invocation)
+{
+    static const char *const per_input[] = {"c", "dc", "dw", "cubin", "ptx", "fatbin", "cuda", "E"};
+
+    for (guint i = 0; invocation->inputs->len > 1 && i < G_N_ELEMENTS(per_input); i++)
+        if (invocation_find_flag(invocation, per_input[i]))
+            return false;
+    return true;
+}
+
+static bool plan_nvcc(Plan *plan, const Invocation *invocation, GError **error)
+{
+    const char *folder = plan->scratch->path;
+    g_autoptr(Words) argv =
+        words_of(invocation_program(invocation), "--dryrun", "--keep", "--keep-dir", folder, NULL);
+    g_autoptr(Words) flags = invocation_flag_words(invocation, 0);
+
+    words_extend(argv, flags);
+    words_add(argv, writes_one_file(invocation) ? "-o" : "-odir");
+    words_addf(argv, writes_one_file(invocation) ? "%s/ptxbisect.out" : "%s", folder);
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        g_ptr_array_add(argv, stand_in_for(invocation, i));
+
+    Command command = {argv, invocation->directory, plan->environment};
+    g_autoptr(Process) process = process_run(&command);
+    if (!interrupt_check(error))
+        return false;
+    if (!process_succeeded(process))
+        return health_explain_refusal(invocation, process->log, error);
+    return read_dry_run(plan, invocation, process->log, error);
+}
+
+static void plan_ptxas(Plan *plan, const Invocation *invocation)
+{
+    Words *argv = words_of(invocation_program(invocation), NULL);
+    g_autoptr(Words) flags = invocation_flag_words(invocation, 0);
+
+    words_extend(argv, flags);
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        g_ptr_array_add(argv,
+                        path_absolute(words_at(invocation->inputs, i), invocation->directory));
+    words_add(argv, "-o");
+    g_ptr_array_add(argv, scratch_file(plan->scratch, "ptxbisect.out"));
+    add_step(plan, STAGE_PTXAS, argv, 0);
+}
+
+Plan *plan_new(const Invocation *invocation, GError **error)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+
+    plan->steps = g_ptr_array_new_with_free_func(step_free);
+    plan->environment = words_copy(invocation->environment);
+    plan->directory = g_strdup(invocation->directory);
+    plan->scratch = scratch_new(error);
+    if (!plan->scratch)
+        return NULL;
+    words_addf(plan->environment, "TMPDIR=%s", plan->scratch->path);
+    if (invocation->tool == TOOL_PTXAS)
+        plan_ptxas(plan, invocation);
+    else if (!plan_nvcc(plan, invocation, error))
+        return NULL;
+    return g_steal_pointer(&plan);
+}
+
+const Step *plan_producer(const Plan *plan, const Step *step)
+{
+    const Step *producer = NULL;
+
+    for (guint i = 0; step->input && i < plan->steps->len && plan->steps->pdata[i] != step; i++)
+        if (g_strcmp0(((const Step *)plan->steps->pdata[i])->output, step->input) == 0)
+            producer = plan->steps->pdata[i];
+    return producer;
+}
+
+void plan_free(Plan *plan)
+{
+    g_ptr_array_unref(plan->steps);
+    g_ptr_array_unref(plan->environment);
+    g_clear_pointer(&plan->scratch, scratch_free);
+    g_free(plan->directory);
+    g_free(plan);
+}
