@@ -1,0 +1,43 @@
+/* The CUDA commands of a build, mostly from its compile_commands.json. */
+#pragma once
+
+#include "cuda/invocation.h"
+
+typedef struct {
+    char *directory; /* these three are absolute */
+    char *file;
+    char *output; /* NULL when the command names none */
+    Words *command;
+} DatabaseEntry;
+
+typedef struct {
+    char *path;         /* of the file that was read; NULL for one made in memory */
+    GPtrArray *entries; /* of DatabaseEntry, in order. C and C++ commands are left out */
+} Database;
+
+/* `path` is compile_commands.json or its folder. */
+Database *database_read(const char *path, GError **error);
+
+/* The first database that lists `file` in its folder or one above, or in a build folder there. NULL
+ * when there is none. */
+Database *database_find_for(const char *file);
+
+/* The entries that compile `file`, which may be relative or a link. The array borrows them. */
+GPtrArray *database_entries_for(const Database *database, const char *file);
+
+/* The last entry that writes `output`, or NULL. */
+const DatabaseEntry *database_entry_writing(const Database *database, const char *output);
+
+/* Sees through wrappers, and refuses by name a compiler that we do not support. Where the entry's
+ * nvcc is gone, says so and takes this machine's. `cuda_root` may be NULL. */
+Invocation *database_entry_invocation(const DatabaseEntry *entry, const char *cuda_root,
+                                      GError **error);
+
+Database *database_new(void);
+
+/* `file` NULL is the command's first input. `directory` is absolute. */
+DatabaseEntry *database_add(Database *database, const char *directory, const char *file,
+                            const Words *command);
+
+void database_free(Database *database);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)
