@@ -1,0 +1,247 @@
+/* The part of a report that the reduction itself gives. */
+#include "report/gather.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+#define CULPRITS_LISTED 20
+#define QUOTED_LINE_BYTES 200
+
+const char *path_as_shown(const char *path, const Invocation *invocation)
+{
+    const char *below = path_below(path, invocation->directory);
+
+    return below ? below : path;
+}
+
+json_t *place_facts(const Place *place, const Invocation *invocation)
+{
+    if (!place)
+        return json_object();
+    return json_pack("{s:o, s:i}", "file", json_text(path_as_shown(place->path, invocation)),
+                     "line", place->line);
+}
+
+/* Blank lines and the opening comment do not count. */
+static guint lines_of_code(const char *text)
+{
+    guint lines = 0;
+
+    while (*text) {
+        text += strspn(text, " \t\r\n");
+        lines += *text && strncmp(text, "//", 2) != 0;
+        text += strcspn(text, "\n");
+    }
+    return lines;
+}
+
+static json_t *failure_facts(const Outcome *outcome, const Invocation *invocation)
+{
+    const char *version = invocation->toolkit->version;
+    g_autofree char *headline = outcome_headline(outcome, version);
+    json_t *failure = json_object();
+
+    fact_set_text(failure, "kind", outcome_kind_name(outcome->kind));
+    fact_set_text(failure, "stage", stage_name(outcome->stage));
+    fact_set_text(failure, "signature", outcome->signature ? outcome->signature : "");
+    fact_set_text(failure, "toolkit", version);
+    fact_set_text(failure, "architecture", outcome->architecture);
+    fact_set_text(failure, "headline", headline);
+    fact_set_text(failure, "message", outcome->message);
+    fact_set_text(failure, "stack", outcome->stack);
+    json_object_set_new(failure, "errors", json_words(outcome->errors));
+    json_object_set_new(failure, "cpu_seconds", json_seconds(outcome->cpu_seconds));
+    json_object_set_new(failure, "peak_mb", json_integer(outcome->peak_mb));
+    return failure;
+}
+
+/* `folder` is empty or ends with a slash. */
+static json_t *add_reproducer(Report *report, const Reproducer *reproducer, const char *folder)
+{
+    const Invocation *invocation = reproducer->invocation;
+    g_autofree char *path = g_strconcat(folder, reproducer->name, NULL);
+    g_autoptr(Words) args = invocation_flag_words(invocation, 0);
+    g_autoptr(Words) others = words_new();
+    guint lines = lines_of_code(reproducer->text);
+
+    report_add_file(report, path, reproducer->text);
+    for (guint i = 0; reproducer->other_names && i < reproducer->other_names->len; i++) {
+        words_addf(others, "%s%s", folder, words_at(reproducer->other_names, i));
+        report_add_file(report, words_at(others, i), words_at(reproducer->other_texts, i));
+        lines += lines_of_code(words_at(reproducer->other_texts, i));
+    }
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:i, s:i, s:b}", "file", json_text(path), "args",
+                     json_words(args), "tool", invocation->tool == TOOL_PTXAS ? "ptxas" : "nvcc",
+                     "inputs", json_words(invocation->inputs), "other_files", json_words(others),
+                     "tokens", reproducer->tokens, "lines", lines, "verified",
+                     reproducer->verified);
+}
+
+void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer)
+{
+    if (reproducer)
+        json_object_set_new(report->facts, key, add_reproducer(report, reproducer, ""));
+}
+
+static json_t *add_side_failures(Report *report, const Reduction *reduction)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; reduction->side_failures && i < reduction->side_failures->len; i++) {
+        const SideFailure *side = reduction->side_failures->pdata[i];
+        g_autofree char *folder = g_strdup_printf("other-failure-%u/", i + 1);
+
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o}", "failure",
+                                        failure_facts(side->outcome, reduction->invocation),
+                                        "repro", add_reproducer(report, side->reproducer, folder)));
+    }
+    return list;
+}
+
+static char *quote_line(const char *text, guint line)
+{
+    const char *start = text ? skip_bom(text) : NULL;
+
+    for (guint i = 1; start && i < line; i++) {
+        start = strchr(start, '\n');
+        start = start ? start + 1 : NULL;
+    }
+    if (!start)
+        return NULL;
+    start += strspn(start, " \t");
+    return g_strchomp(g_strndup(start, MIN(strcspn(start, "\n"), QUOTED_LINE_BYTES)));
+}
+
+static json_t *culprit_facts(const Reduction *reduction)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    json_t *list = json_array();
+
+    for (guint i = 0; reduction->culprits && i < MIN(reduction->culprits->len, CULPRITS_LISTED);
+         i++) {
+        const Place *place = reduction->culprits->pdata[i];
+        json_t *culprit = place_facts(place, reduction->invocation);
+
+        if (!g_hash_table_contains(texts, place->path))
+            g_hash_table_insert(texts, place->path, file_read_text(place->path, NULL));
+
+        g_autofree char *line = quote_line(g_hash_table_lookup(texts, place->path), place->line);
+        fact_set_text(culprit, "text", line);
+        json_array_append_new(list, culprit);
+    }
+    return list;
+}
+
+static json_t *history_facts(const GArray *history)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; history && i < history->len; i++) {
+        const Sample *sample = &g_array_index(history, Sample, i);
+
+        json_array_append_new(list,
+                              json_pack("{s:o, s:i, s:i}", "seconds", json_seconds(sample->seconds),
+                                        "compiles", sample->compiles, "tokens", sample->tokens));
+    }
+    return list;
+}
+
+static json_t *pass_facts(const GArray *passes)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; passes && i < passes->len; i++) {
+        const PassStats *pass = &g_array_index(passes, PassStats, i);
+
+        json_array_append_new(list,
+                              json_pack("{s:s, s:i, s:i, s:i, s:o}", "name", pass->name, "compiles",
+                                        pass->compiles, "wins", pass->wins, "tokens_removed",
+                                        pass->removed, "seconds", json_seconds(pass->seconds)));
+    }
+    return list;
+}
+
+static json_t *stats_facts(const Reduction *reduction, const ReductionOptions *options)
+{
+    return json_pack("{s:i, s:o, s:o, s:i, s:i, s:i, s:i}", "compiles", reduction->compiles,
+                     "seconds", json_seconds(reduction->seconds), "compiler_seconds",
+                     json_seconds(reduction->compiler_seconds), "jobs", options->jobs,
+                     "original_lines", reduction->original_lines, "original_tokens",
+                     reduction->original_tokens, "tokens", reduction->repro->tokens);
+}
+
+json_t *option_facts(const ReductionOptions *options)
+{
+    const CompileOptions *compile = &options->compile;
+    json_t *facts = json_pack("{s:f, s:i}", "timeout", compile->limits.cpu_seconds, "memory_limit",
+                              compile->limits.memory_mb);
+
+    if (compile->match)
+        fact_set_text(facts, "match", g_regex_get_pattern(compile->match));
+    if (options->control)
+        json_object_set_new(facts, "control", json_words(options->control));
+    fact_set_text(facts, "test", options->test_script);
+    return facts;
+}
+
+static json_t *command_facts(const Invocation *invocation)
+{
+    g_autoptr(Words) words = invocation_command(invocation);
+
+    return json_pack("{s:o, s:o, s:o}", "directory", json_text(invocation->directory), "words",
+                     json_words(words), "toolkit_root", json_text(invocation->toolkit->root));
+}
+
+void report_add_peak_memory(Report *report)
+{
+    json_t *stats = fact(report->facts, "stats");
+    struct rusage own, children;
+
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    json_object_set_new(stats, "peak_mb", json_integer(own.ru_maxrss / 1024));
+    json_object_set_new(stats, "child_peak_mb", json_integer(children.ru_maxrss / 1024));
+}
+
+/* At a checkpoint other threads are still at work, and the search waits for us. */
+static void add_final_parts(Report *report, const Reduction *reduction)
+{
+    json_t *stats = fact(report->facts, "stats");
+
+    json_object_set_new(report->facts, "culprits", culprit_facts(reduction));
+    report_add_peak_memory(report);
+    json_object_set_new(stats, "history", history_facts(reduction->history));
+    json_object_set_new(stats, "passes", pass_facts(reduction->pass_stats));
+}
+
+Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *options,
+                            bool finished)
+{
+    const char *ending = reduction->stopped_early ? "stopped" : "finished";
+    json_t *failure = failure_facts(reduction->failure, reduction->invocation);
+    Report *report = report_new();
+    json_t *facts = report->facts;
+
+    fact_set_text(facts, "state", finished ? ending : "reducing");
+    json_object_set_new(failure, "attempts", json_integer(reduction->attempts));
+    json_object_set_new(failure, "failures", json_integer(reduction->failures));
+    json_object_set_new(facts, "failure", failure);
+    report_set_reproducer(report, "repro", reduction->repro);
+    report_set_reproducer(report, "ptx", reduction->ptx);
+    report_set_reproducer(report, "short", reduction->short_repro);
+    json_object_set_new(facts, "culprits", json_array());
+    json_object_set_new(facts, "findings", json_array());
+    json_object_set_new(facts, "workarounds", json_array());
+    json_object_set_new(facts, "toolkits", json_array());
+    json_object_set_new(facts, "other_failures", add_side_failures(report, reduction));
+    json_object_set_new(facts, "command", command_facts(reduction->invocation));
+    json_object_set_new(facts, "options", option_facts(options));
+    json_object_set_new(facts, "stats", stats_facts(reduction, options));
+    if (finished)
+        add_final_parts(report, reduction);
+    return report;
+}

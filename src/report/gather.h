@@ -1,0 +1,27 @@
+/* Turns what each step of a run found into the plain data of a Report. */
+#pragma once
+
+#include "reduction/reduction.h"
+#include "report/report.h"
+#include "triage/triage.h"
+
+/* For a reduction that has a `repro`. `finished` is false at a checkpoint. */
+Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *options,
+                            bool finished);
+
+void report_add_triage(Report *report, const Reduction *reduction, const Triage *triage);
+
+/* Of this process and its largest child, up to now. */
+void report_add_peak_memory(Report *report);
+
+/* Stores `reproducer` under `key`, with its files. */
+void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer);
+
+/* As the user would write it: from the command's folder, where it lies below that. */
+const char *path_as_shown(const char *path, const Invocation *invocation);
+
+/* An object with "file" and "line", or an empty one for NULL. */
+json_t *place_facts(const Place *place, const Invocation *invocation);
+
+/* The value of "options". */
+json_t *option_facts(const ReductionOptions *options);

@@ -1,0 +1,59 @@
+/* All that a run has to say, as plain data: the content of report.json, and the files that it
+ * names. Every format is written from this alone, so whatever a person is shown, a script can read.
+ * docs/reference.md describes the keys. */
+#pragma once
+
+#include "sys/json.h"
+
+#define REPORT_FORMAT 1
+
+typedef struct {
+    json_t *facts;     /* its strings are clean: see text_clean */
+    GHashTable *files; /* path below the run folder -> text, byte for byte */
+} Report;
+
+Report *report_new(void);
+Report *report_copy(const Report *report);
+
+/* From a run folder or an unpacked bundle, with the files of its reproducers. */
+Report *report_read(const char *folder, GError **error);
+
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+void report_add_file(Report *report, const char *name, const char *text);
+const char *report_file(const Report *report, const char *name);
+
+/* Something that the user should know, as a sentence without its capital and full stop. */
+void report_add_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The value at a path such as "failure.kind", or NULL. */
+json_t *fact(const json_t *object, const char *path);
+const char *fact_text(const json_t *object, const char *path);
+guint fact_count(const json_t *object, const char *path);
+double fact_number(const json_t *object, const char *path);
+bool fact_is(const json_t *object, const char *path, const char *text);
+
+/* Never NULL: empty unless the value is a list of strings. */
+Words *fact_words(const json_t *object, const char *path);
+
+/* Sets nothing when `text` is NULL. */
+void fact_set_text(json_t *object, const char *key, const char *text);
+
+/* To the millisecond. */
+json_t *json_seconds(double seconds);
+
+/* Runs the next statement for each item of the list at `path`, which may be absent. */
+#define FOR_EACH_FACT(item, object, path)                                                          \
+    for (size_t item##_index = 0; item##_index < json_array_size(fact(object, path));              \
+         item##_index++)                                                                           \
+        for (json_t *item = json_array_get(fact(object, path), item##_index); item; (item) = NULL)
+
+/* The keys under which the verified reproducers stand, ending with NULL. */
+extern const char *const reproducer_keys[];
+
+/* The paths of the files of one of those, the main one first. */
+Words *entry_files(const json_t *entry);
+
+/* The command that compiles it in the folder where those lie: "nvcc", "-cubin", "repro.cu". */
+Words *entry_command(const json_t *entry);

@@ -1,0 +1,111 @@
+#include "report/resume.h"
+
+#include "sys/files.h"
+#include "sys/progress.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define RESUME_FORMAT 1
+#define RECORD RUN_FOLDER_STATE "/resume.json"
+#define VERDICTS RUN_FOLDER_STATE "/verdicts"
+
+static char *file_checksum(const char *path)
+{
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+
+    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : g_strdup("");
+}
+
+/* Each key is the subject of "... changed". */
+static json_t *settings_of(const Invocation *invocation, const ReductionOptions *options)
+{
+    const GRegex *match = options->compile.match;
+    g_autoptr(Words) flags = invocation_flag_words(invocation, 0);
+    g_autofree char *test = file_checksum(options->test_script);
+    json_t *settings = json_object();
+
+    json_object_set_new(settings, "the toolkit",
+                        json_pack("[o, o]", json_text(invocation->toolkit->version),
+                                  json_text(invocation->toolkit->root)));
+    json_object_set_new(settings, "the flags", json_words(flags));
+    json_object_set_new(
+        settings, "the input files",
+        json_pack("[o, o]", json_text(invocation->directory), json_words(invocation->inputs)));
+    json_object_set_new(settings, "--match", json_text(match ? g_regex_get_pattern(match) : NULL));
+    json_object_set_new(settings, "--control", json_words(options->control));
+    json_object_set_new(settings, "--test", json_text(test));
+    json_object_set_new(settings, "--timeout", json_seconds(options->compile.limits.cpu_seconds));
+    return settings;
+}
+
+/* What is no longer as `record` has it, or NULL. */
+static char *what_changed(const json_t *record, json_t *settings)
+{
+    const char *key;
+    json_t *value;
+
+    if (fact_count(record, "format") != RESUME_FORMAT)
+        return g_strdup("the version of ptxbisect");
+    json_object_foreach(settings, key, value)
+    {
+        if (!json_equal(value, json_object_get(fact(record, "settings"), key)))
+            return g_strdup(key);
+    }
+    json_object_foreach(fact(record, "files"), key, value)
+    {
+        g_autofree char *path = g_strcompress(key);
+        g_autofree char *checksum = file_checksum(path);
+
+        if (g_strcmp0(checksum, json_string_value(value)) != 0)
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+static bool can_resume(const char *record_path, const Invocation *invocation,
+                       const ReductionOptions *options)
+{
+    g_autoptr(json_t) record = json_read(record_path, NULL);
+    g_autoptr(json_t) settings = settings_of(invocation, options);
+    g_autofree char *changed = record ? what_changed(record, settings) : NULL;
+
+    if (!record)
+        progress_note("there is nothing to resume; starting afresh");
+    else if (changed)
+        progress_note("cannot resume: %s changed since that run; starting afresh", changed);
+    else
+        progress_note("resuming with the verdicts of the earlier run");
+    return record && !changed;
+}
+
+char *resume_begin(const RunFolder *folder, const Invocation *invocation,
+                   const ReductionOptions *options, bool resume)
+{
+    g_autofree char *record = run_folder_file(folder, RECORD);
+    char *verdicts = run_folder_file(folder, VERDICTS);
+
+    if (!resume || !can_resume(record, invocation, options)) {
+        unlink(record);
+        unlink(verdicts);
+    }
+    return verdicts;
+}
+
+bool resume_record(const RunFolder *folder, const Invocation *invocation,
+                   const ReductionOptions *options, const Words *user_files, GError **error)
+{
+    g_autofree char *path = run_folder_file(folder, RECORD);
+    g_autoptr(json_t) record = json_pack("{s:i, s:o, s:{}}", "format", RESUME_FORMAT, "settings",
+                                         settings_of(invocation, options), "files");
+
+    for (guint i = 0; user_files && i < user_files->len; i++) {
+        /* A path need not be UTF-8. */
+        g_autofree char *key = g_strescape(words_at(user_files, i), NULL);
+        g_autofree char *checksum = file_checksum(words_at(user_files, i));
+
+        fact_set_text(fact(record, "files"), key, checksum);
+    }
+    return json_write(path, record, error);
+}

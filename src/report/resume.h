@@ -1,0 +1,15 @@
+/* --resume. The search is not stored, only its verdicts, which it replays. They hold for one
+ * command, toolkit and set of sources, so those are recorded beside them. */
+#pragma once
+
+#include "reduction/reduction.h"
+#include "report/folder.h"
+
+/* The file for the verdicts. It is kept if `resume` is set and all is as it was recorded; if
+ * something has changed, this says so. Otherwise it starts empty. */
+char *resume_begin(const RunFolder *folder, const Invocation *invocation,
+                   const ReductionOptions *options, bool resume);
+
+/* Once the user's files are known. */
+bool resume_record(const RunFolder *folder, const Invocation *invocation,
+                   const ReductionOptions *options, const Words *user_files, GError **error);

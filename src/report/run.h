@@ -1,0 +1,24 @@
+/* One whole run: reduce, explain, and write the run folder. */
+#pragma once
+
+#include "reduction/reduction.h"
+#include "report/report.h"
+
+#define DEFAULT_TIMEOUT_SECONDS 600
+
+typedef struct {
+    const char *folder;          /* the run folder, as it is to be shown */
+    const char *version;         /* of ptxbisect */
+    ReductionOptions reduction;  /* `cache_path` is ours to set */
+    const Words *toolkit_places; /* these two are as in TriageOptions */
+    const Words *fetch_versions;
+    bool resume, reduce_only, anonymize;
+    bool quiet; /* print nothing on standard output */
+} RunOptions;
+
+/* Returns what is now in the run folder, also after a signal. When the command compiles, nothing
+ * is written, and the report has no "repro". */
+Report *run_reduction(const Invocation *invocation, const RunOptions *options, GError **error);
+
+/* `asked`, with the defaults in place of zeros. */
+Limits limits_or_defaults(Limits asked);

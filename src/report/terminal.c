@@ -1,0 +1,237 @@
+/* What a run prints on standard output. */
+#include "report/formats.h"
+
+#include "report/wording.h"
+#include "sys/files.h"
+#include "sys/progress.h"
+#include "sys/text.h"
+
+#define SHORT_REPRODUCER_LINES 40
+#define CULPRITS_SHOWN 3
+#define WORKAROUNDS_SHOWN 3
+
+static void print_bold(const char *text, int width)
+{
+    bool colour = stream_takes_colour(stdout);
+
+    progress_clear();
+    printf("%s%-*s%s", colour ? "\033[1m" : "", width, text, colour ? "\033[0m" : "");
+}
+
+G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *clean = text_clean(text);
+    print_bold(label, 12);
+    puts(clean);
+}
+
+static void print_text_row(const char *label, const Report *report, const char *path)
+{
+    if (fact_text(report->facts, path))
+        print_row(label, "%s", fact_text(report->facts, path));
+}
+
+/* Ready to paste into a shell. */
+static char *quoted_path(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return word_quote(path);
+}
+
+void report_print_failure(const Report *report)
+{
+    g_autoptr(Words) caveats = phrase_caveats(report);
+
+    print_bold(fact_text(report->facts, "failure.headline"), 0);
+    putchar('\n');
+    for (guint i = 0; i < caveats->len; i++)
+        puts(words_at(caveats, i));
+    fflush(stdout);
+}
+
+static void print_indented(const char *text)
+{
+    g_autofree char *clean = text_clean(text);
+    g_autofree char *indented = text_replace(g_strchomp(clean), "^(?=.)", "  ");
+
+    printf("%s\n\n", indented);
+}
+
+static void print_files(const Report *report, const char *folder)
+{
+    g_autoptr(Words) paths = words_new();
+
+    for (const char *const *key = reproducer_keys; *key; key++) {
+        g_autoptr(Words) files = entry_files(fact(report->facts, *key));
+
+        for (guint i = 0; i < files->len; i++)
+            g_ptr_array_add(paths, quoted_path(folder, words_at(files, i)));
+    }
+
+    g_autofree char *list = words_join(paths, ", ");
+    print_row("reproducer", "%s%s", list,
+              json_is_true(fact(report->facts, "repro.verified"))
+                  ? ""
+                  : " (not verified with the plain compiler)");
+    if (fact_is(report->facts, "state", "stopped"))
+        print_row("stopped", "early, so much of your source may be left; --resume goes on");
+    FOR_EACH_FACT (other, report->facts, "other_failures") {
+        g_autofree char *path = quoted_path(folder, fact_text(other, "repro.file"));
+
+        print_row("also met", "%s: %s", fact_text(other, "failure.headline"), path);
+    }
+}
+
+void report_print_reproducer(const Report *report, const char *folder)
+{
+    g_autofree char *summary = phrase_reduction(report);
+    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
+
+    progress_clear();
+    printf("%s\n\n", summary);
+    if (fact_count(report->facts, "repro.lines") <= SHORT_REPRODUCER_LINES)
+        for (guint i = 0; i < files->len; i++)
+            print_indented(report_file(report, words_at(files, i)));
+    print_files(report, folder);
+    fflush(stdout);
+}
+
+static void print_findings(const Report *report, bool on_path)
+{
+    FOR_EACH_FACT (finding, report->facts, "findings") {
+        g_autofree char *place = phrase_place(finding);
+
+        if (json_is_true(fact(finding, "on_culprit_path")) != on_path)
+            continue;
+        print_row("check", "%s  %s [%s]", place, fact_text(finding, "message"),
+                  fact_text(finding, "id"));
+        if (on_path)
+            print_row("", "this lies on the culprit's path: the bug may be your own");
+    }
+}
+
+static void print_culprits(const Report *report)
+{
+    FOR_EACH_FACT (culprit, report->facts, "culprits") {
+        g_autofree char *place = phrase_place(culprit);
+        const char *text = fact_text(culprit, "text");
+
+        if (culprit_index < CULPRITS_SHOWN)
+            print_row(culprit_index ? "" : "culprit", "%s  %s", place, text ? text : "");
+    }
+}
+
+static void print_rejection(const Report *report)
+{
+    g_autofree char *place = phrase_place(fact(report->facts, "rejection"));
+
+    if (!fact(report->facts, "rejection"))
+        return;
+    print_row("cause", "not a compiler bug%s%s", place ? ": see " : "", place ? place : "");
+    print_text_row("", report, "rejection.meaning");
+    print_text_row("cure", report, "rejection.cure");
+}
+
+/* ": patch -p1 < FILE", from where the user stands. Nothing for a change of flags. */
+static char *how_to_apply(const Report *report, const json_t *workaround, const char *folder)
+{
+    const char *elsewhere = fact_text(workaround, "patch_directory");
+    const char *directory = elsewhere ? elsewhere : fact_text(report->facts, "command.directory");
+
+    if (!fact(workaround, "patch"))
+        return g_strdup("");
+
+    g_autofree char *patch = quoted_path(folder, fact_text(workaround, "patch"));
+    g_autofree char *here = path_absolute(".", NULL);
+    g_autofree char *there = word_quote(directory);
+    if (g_str_equal(directory, here))
+        return g_strdup_printf(": patch -p1 < %s", patch);
+    return g_strdup_printf(": patch -d %s -p1 < %s", there, patch);
+}
+
+static void print_workarounds(const Report *report, const char *folder)
+{
+    FOR_EACH_FACT (workaround, report->facts, "workarounds") {
+        g_autofree char *how = how_to_apply(report, workaround, folder);
+
+        if (workaround_index < WORKAROUNDS_SHOWN)
+            print_row(workaround_index ? "" : "workaround", "%s%s",
+                      fact_text(workaround, "description"), how);
+    }
+    if (json_array_size(fact(report->facts, "workarounds")))
+        print_row("", "(shown to compile; nobody ran it)");
+    else if (fact(report->facts, "flags") && !fact(report->facts, "rejection"))
+        print_row("workaround", "none found");
+}
+
+static void print_notes(const Report *report)
+{
+    FOR_EACH_FACT (note, report->facts, "notes")
+        print_row("note", "%s", json_string_value(note));
+}
+
+void report_print_advice(const Report *report, const char *folder)
+{
+    g_autofree char *markdown = quoted_path(folder, "report.md");
+    g_autofree char *html = quoted_path(folder, "report.html");
+    g_autofree char *bundle = quoted_path(folder, "bundle.tar.gz");
+
+    print_findings(report, true);
+    print_culprits(report);
+    print_findings(report, false);
+    print_rejection(report);
+    print_text_row("needs", report, "flags.summary");
+    print_text_row("toolkits", report, "versions.summary");
+    print_workarounds(report, folder);
+    print_notes(report);
+    if (!report_file(report, "report.md"))
+        return;
+    print_row("look at", "%s", html);
+    if (!fact(report->facts, "rejection"))
+        print_row("report", "%s; attach %s", markdown, bundle);
+}
+
+void report_print_compiles(const Report *report, const char *command)
+{
+    g_autofree char *clean = text_clean(command);
+
+    print_bold("nothing to reduce: it compiles", 0);
+    printf("%s\n\n  %s\n\n", fact(report->facts, "options.match") ? ", and no message matches" : "",
+           clean);
+    print_findings(report, false);
+    print_notes(report);
+    print_row("hint", "a failure often needs the build's own flags, architecture and toolkit,");
+    print_row("", "so pass the build's real command: ptxbisect -- nvcc ...,");
+    print_row("", "ptxbisect -p BUILD_DIR FILE, or ptxbisect --log BUILD_LOG");
+}
+
+void report_print_stats(const Report *report)
+{
+    const json_t *stats = fact(report->facts, "stats");
+    double available = fact_number(stats, "seconds") * fact_count(stats, "jobs");
+
+    printf("\n%-28s %8s %6s %14s %8s\n", "pass", "compiles", "wins", "tokens removed", "seconds");
+    FOR_EACH_FACT (pass, stats, "passes")
+        printf("%-28s %8u %6u %14u %8.2f\n", fact_text(pass, "name"), fact_count(pass, "compiles"),
+               fact_count(pass, "wins"), fact_count(pass, "tokens_removed"),
+               fact_number(pass, "seconds"));
+    putchar('\n');
+    print_row("tokens", "%u to %u", fact_count(stats, "original_tokens"),
+              fact_count(stats, "tokens"));
+    print_row("compilers", "ran for %.2f s: %.0f%% of %.2f s with -j%u",
+              fact_number(stats, "compiler_seconds"),
+              available > 0 ? 100 * fact_number(stats, "compiler_seconds") / available : 0,
+              fact_number(stats, "seconds"), fact_count(stats, "jobs"));
+    if (fact(stats, "triage_seconds"))
+        print_row("triage", "%.2f s, %u compiles", fact_number(stats, "triage_seconds"),
+                  fact_count(stats, "triage_compiles"));
+    print_row("memory", "%u MB at most; the largest child process %u MB",
+              fact_count(stats, "peak_mb"), fact_count(stats, "child_peak_mb"));
+}

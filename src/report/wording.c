@@ -1,0 +1,101 @@
+#include "report/wording.h"
+
+#include "sys/text.h"
+
+#include <math.h>
+
+#define MOST_TRIES 100
+#define CHANCE_OF_A_MISS 0.001
+
+static char *with_commas(guint count)
+{
+    g_autofree char *digits = g_strdup_printf("%u", count);
+
+    return text_replace(digits, "(\\d)(?=(\\d{3})+$)", "\\1,");
+}
+
+char *phrase_count(guint count, const char *noun)
+{
+    g_autofree char *number = with_commas(count);
+
+    return g_strdup_printf("%s %s%s", number, noun, count == 1 ? "" : "s");
+}
+
+char *phrase_duration(double seconds)
+{
+    if (seconds >= 600)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.*f s", seconds < 10 ? 1 : 0, seconds);
+}
+
+char *phrase_reduction(const Report *report)
+{
+    const json_t *facts = report->facts;
+    g_autofree char *before = phrase_count(fact_count(facts, "stats.original_lines"), "line");
+    g_autofree char *after = with_commas(fact_count(facts, "repro.lines"));
+    g_autofree char *time = phrase_duration(fact_number(facts, "stats.seconds"));
+    g_autofree char *compiles = phrase_count(fact_count(facts, "stats.compiles"), "compile");
+
+    return g_strdup_printf("reduced %s to %s in %s (%s)", before, after, time, compiles);
+}
+
+char *phrase_place(const json_t *object)
+{
+    const char *file = fact_text(object, "file");
+
+    return file ? g_strdup_printf("%s:%u", file, fact_count(object, "line")) : NULL;
+}
+
+static double failure_rate(const Report *report)
+{
+    guint attempts = fact_count(report->facts, "failure.attempts");
+    guint failures = fact_count(report->facts, "failure.failures");
+
+    return failures > 0 && failures < attempts ? (double)failures / attempts : 1;
+}
+
+char *phrase_frequency(const Report *report)
+{
+    if (failure_rate(report) == 1)
+        return g_strdup("every time it was tried");
+    return g_strdup_printf(
+        "in %u of %u compiles (%.0f%%)", fact_count(report->facts, "failure.failures"),
+        fact_count(report->facts, "failure.attempts"), 100 * failure_rate(report));
+}
+
+Words *phrase_caveats(const Report *report)
+{
+    const json_t *facts = report->facts;
+    g_autofree char *frequency = phrase_frequency(report);
+    Words *caveats = words_new();
+
+    if (failure_rate(report) < 1)
+        words_addf(caveats, "the failure is flaky: it came %s", frequency);
+    if (fact_is(facts, "failure.kind", "crash") && !fact(facts, "failure.stack"))
+        words_add(caveats, "the crash stack could not be had, so the signature is weaker: another "
+                           "crash of the same stage would pass for this one");
+    if (fact_is(facts, "failure.kind", "hang"))
+        words_addf(caveats,
+                   "%s was still running after %g s of CPU time (--timeout); it may be slow "
+                   "rather than stuck",
+                   fact_text(facts, "failure.stage"), fact_number(facts, "options.timeout"));
+    if (fact_is(facts, "failure.kind", "memory"))
+        words_addf(caveats, "%s was stopped at %u MB (--memory-limit), after %.1f s of CPU time",
+                   fact_text(facts, "failure.stage"), fact_count(facts, "options.memory_limit"),
+                   fact_number(facts, "failure.cpu_seconds"));
+    return caveats;
+}
+
+const char *phrase_result(const char *result)
+{
+    if (g_strcmp0(result, "same") == 0)
+        return "fails";
+    return g_strcmp0(result, "different") == 0 ? "fails differently" : result;
+}
+
+guint report_tries(const Report *report)
+{
+    double rate = failure_rate(report);
+
+    return rate == 1 ? 1 : (guint)MIN(ceil(log(CHANCE_OF_A_MISS) / log(1 - rate)), MOST_TRIES);
+}

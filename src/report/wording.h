@@ -1,0 +1,28 @@
+/* Phrases that several formats use, so that they say the same. */
+#pragma once
+
+#include "report/report.h"
+
+/* "1 line", "41,210 lines" */
+char *phrase_count(guint count, const char *noun);
+
+/* "0.3 s", "14 s", "12 min" */
+char *phrase_duration(double seconds);
+
+/* "reduced 41,210 lines to 6 in 14 s (212 compiles)" */
+char *phrase_reduction(const Report *report);
+
+/* "kernel.cu:58", or NULL for an object without a file. */
+char *phrase_place(const json_t *object);
+
+/* "every time it was tried", or "in 6 of 20 compiles (30%)" */
+char *phrase_frequency(const Report *report);
+
+/* What sets this failure apart: it is flaky, it has no stack, how slow or how large it is. */
+Words *phrase_caveats(const Report *report);
+
+/* A trial's "result" for people: "fails differently". */
+const char *phrase_result(const char *result);
+
+/* How often to compile before saying that the failure is gone: more than once if it is flaky. */
+guint report_tries(const Report *report);
