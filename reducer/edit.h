@@ -13,9 +13,10 @@ typedef struct {
     /* Names this edit in later versions of the source too, so that its failure is remembered. */
     guint64 key;
     guint pass;
-    double odds;   /* of success, relative to the pass's other edits; 1 unless the pass knows */
-    guint orphans; /* how much the pass expects the sweep to remove as well; may be 0 */
-    bool is_guess; /* tried early and by itself */
+    double odds;     /* of success, relative to the pass's other edits; 1 unless the pass knows */
+    guint orphans;   /* how much the pass expects the sweep to remove as well; may be 0 */
+    bool is_guess;   /* tried early and by itself */
+    bool moves_code; /* what it deletes in one place comes back in another */
 } Edit;
 
 typedef struct {

@@ -37,6 +37,11 @@ typedef struct {
     /* What the search minimises: a candidate must weigh less than its base. At least token_size,
      * and more where a construct is worth some tokens to be rid of. */
     guint (*weigh)(const Token *token);
+
+    /* Optional. Fills in Edit.orphans. */
+    void (*estimate)(const Subject *subject, EditList *edits);
+    /* An edit that fails with the sweep may be tried once more without. */
+    bool sweep_is_optional;
 } Grammar;
 
 extern const Grammar cuda_grammar, ptx_grammar;

@@ -39,7 +39,8 @@ typedef struct {
     const char *only_passes;
     /* Try every edit again until none works, and not only those whose surroundings changed. */
     bool exhaustive;
-    GArray *stats; /* of PassStats, added to by name; may be NULL */
+    GArray *stats;      /* of PassStats, added to by name; may be NULL */
+    guint max_compiles; /* 0: no limit */
 } SearchOptions;
 
 /* `start` must fail the wanted way. Returns the smallest source found that does too. */

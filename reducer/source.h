@@ -30,6 +30,7 @@ enum {
     TOKEN_SPACED = 1 << 0,      /* white space or a comment comes before it */
     TOKEN_STARTS_LINE = 1 << 1, /* the first on its line, as it was read */
     TOKEN_SUSPECT = 1 << 2,     /* the evidence points here, so deleting it is unlikely to work */
+    TOKEN_PINNED = 1 << 3,      /* a compiler missed what this names, so it is never swept */
 };
 
 typedef struct {

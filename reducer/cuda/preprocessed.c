@@ -1,0 +1,100 @@
+#include "reducer/cuda/preprocessed.h"
+
+#include "reducer/cuda/spellings.h"
+#include "reducer/line_marker.h"
+
+typedef struct {
+    guint16 file;
+    Zone zone;
+} Level;
+
+typedef struct {
+    IsLibrary is_library;
+    const void *data;
+    GPtrArray *files;
+    GHashTable *numbers; /* of the files */
+    GArray *levels;      /* of Level: the files being read, innermost last */
+    GArray *inclusions;
+    gint64 line_shift;
+} Reader;
+
+static Level *innermost(const Reader *reader)
+{
+    return &g_array_index(reader->levels, Level, reader->levels->len - 1);
+}
+
+static guint16 number_of(Reader *reader, const char *path)
+{
+    void *number;
+
+    if (!g_hash_table_lookup_extended(reader->numbers, path, NULL, &number)) {
+        number = GUINT_TO_POINTER(reader->files->len);
+        g_ptr_array_add(reader->files, g_strdup(path));
+        g_hash_table_insert(reader->numbers, reader->files->pdata[reader->files->len - 1], number);
+    }
+    return MIN(GPOINTER_TO_UINT(number), G_MAXUINT16);
+}
+
+static Zone zone_entered(const Reader *reader, const LineMarker *marker)
+{
+    const Level *from = innermost(reader);
+    bool from_command_line = *(const char *)reader->files->pdata[from->file] == '<';
+
+    if (from->zone != ZONE_USER || !line_marker_names_file(marker))
+        return from->zone;
+    if (from_command_line && (g_str_has_suffix(marker->path, "/cuda_runtime.h") ||
+                              g_str_has_suffix(marker->path, "/stdc-predef.h")))
+        return ZONE_PRELUDE;
+    return marker->is_system || reader->is_library(marker->path, reader->data) ? ZONE_LIBRARY
+                                                                               : ZONE_USER;
+}
+
+static void follow(Reader *reader, const LineMarker *marker, guint physical_line)
+{
+    Level level = {number_of(reader, marker->path)};
+
+    if (marker->enters) {
+        level.zone = zone_entered(reader, marker);
+        g_array_append_val(reader->levels, level);
+    } else if (marker->returns && reader->levels->len > 1) {
+        Level left = *innermost(reader);
+
+        g_array_set_size(reader->levels, reader->levels->len - 1);
+        if (left.zone == ZONE_LIBRARY && innermost(reader)->zone == ZONE_USER) {
+            guint line = line_marker_names_file(marker) ? MAX(marker->line, 1) - 1 : 0;
+            Inclusion inclusion = {level.file, line, left.file};
+
+            g_array_append_val(reader->inclusions, inclusion);
+        }
+    }
+    innermost(reader)->file = level.file;
+    reader->line_shift = (gint64)marker->line - physical_line - 1;
+}
+
+Source *source_from_preprocessed(const char *text, IsLibrary is_library, const void *data,
+                                 GArray *inclusions)
+{
+    g_autoptr(Source) lexed = source_lex(LANGUAGE_CUDA, text, "<start>");
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) levels = g_array_new(FALSE, TRUE, sizeof(Level));
+    Reader reader = {is_library, data, lexed->files, numbers, g_array_set_size(levels, 1),
+                     inclusions};
+    guint kept = 0;
+
+    for (guint i = 0; i < lexed->count; i++) {
+        Token token = lexed->tokens[i];
+        g_auto(LineMarker) marker = {0};
+
+        if (token.kind == TOKEN_DIRECTIVE && line_marker_parse(token.text, &marker)) {
+            follow(&reader, &marker, token.line);
+            continue;
+        }
+        token.line = MAX(token.line + reader.line_shift, 1);
+        token.file = innermost(&reader)->file;
+        token.zone = innermost(&reader)->zone;
+        lexed->tokens[kept++] = token;
+    }
+    lexed->tokens[kept] = lexed->tokens[lexed->count];
+    lexed->count = kept;
+    return spellings_restore(lexed);
+}

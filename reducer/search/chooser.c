@@ -1,0 +1,348 @@
+/* Each edit has a chance of working: at first its pass's, which the run learns. A batch grows while
+ * one more edit raises its expected gain. When it fails, Bayes' rule lowers the chances of its
+ * edits, so the next batches are smaller: that is a bisection where one edit is at fault, and a
+ * linear scan where most are, with no schedule for either. */
+#include "reducer/search/chooser.h"
+
+#include <math.h>
+
+#define PRIOR_TRIALS 4.0
+#define FORGETTING 0.93     /* of a pass's record, at each failure */
+#define SUSPECT_ODDS 0.15   /* of an edit that deletes what the evidence points at */
+#define RETRY_ODDS 0.2      /* for each earlier failure */
+#define PROVED_CHANCE 0.995 /* it worked, but on a version that another win overtook */
+#define BLAMED_CHANCE 0.15
+
+struct Belief {
+    guint64 key;
+    double chance; /* 0: still that of its pass */
+    double blame;  /* how much of a failure its pass has been charged for it */
+    bool in_flight, skips_sweep;
+    bool has_failed;
+    /* Of its last failure. */
+    Verdict verdict;
+    guint failures;
+    guint64 context, weight;
+};
+
+typedef struct {
+    double wins, losses;
+} Record;
+
+struct Chooser {
+    const Grammar *grammar;
+    bool exhaustive;
+    GHashTable *beliefs;
+    Record *records; /* for each pass: of ordinary edits, then of suspect ones */
+};
+
+Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
+{
+    Chooser *chooser = g_new(Chooser, 1);
+
+    *chooser = (Chooser){grammar, exhaustive,
+                         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                         g_new0(Record, 2 * (gsize)grammar->pass_count)};
+    return chooser;
+}
+
+void chooser_free(Chooser *chooser)
+{
+    g_hash_table_unref(chooser->beliefs);
+    g_free(chooser->records);
+    g_free(chooser);
+}
+
+static double with_odds(double chance, double odds)
+{
+    return chance * odds / (chance * odds + 1 - chance);
+}
+
+static Record *record_of(const Chooser *chooser, const Offer *offer)
+{
+    return &chooser->records[2 * offer->edit->pass + offer->is_suspect];
+}
+
+static double chance_of(const Chooser *chooser, const Offer *offer)
+{
+    const Record *record = record_of(chooser, offer);
+    double prior = with_odds(chooser->grammar->passes[offer->edit->pass].chance,
+                             offer->is_suspect ? SUSPECT_ODDS : 1);
+    double learnt =
+        (record->wins + PRIOR_TRIALS * prior) / (record->wins + record->losses + PRIOR_TRIALS);
+    double odds = offer->edit->odds;
+
+    for (guint i = 0; i < MIN(offer->belief->failures, 4); i++)
+        odds *= RETRY_ODDS;
+    if (offer->belief->chance > 0)
+        return offer->belief->chance;
+    return CLAMP(with_odds(learnt, odds), 1e-6, 1 - 1e-6);
+}
+
+/* Invalid code may be valid once its surroundings change. What lost the failure will lose it again,
+ * unless the program has become a very different one. */
+static bool deserves_retry(const Chooser *chooser, const Round *round, const Offer *offer)
+{
+    const Belief *belief = offer->belief;
+
+    if (chooser->exhaustive)
+        return round->weight < belief->weight;
+    if (belief->verdict == VERDICT_GONE)
+        return belief->context != offer->context && round->weight * 3 < belief->weight;
+    return belief->context != offer->context
+               ? round->weight * 1.1 < (double)belief->weight || belief->failures < 2
+               : round->weight * 2 < belief->weight;
+}
+
+static bool is_deletion(const Splice *splice)
+{
+    return !splice->tokens || splice->tokens->len <= 3;
+}
+
+/* An edit that deletes all of a span known to be needed is not worth a compile. */
+static void mark_doomed(Round *round)
+{
+    guint count = round->subject.source->count;
+    g_autofree guint *first_end = g_new(guint, count + 1); /* of the needed spans from here on */
+
+    memset(first_end, 0xff, (count + 1) * sizeof(guint));
+    for (guint i = 0; i < round->offers->len; i++) {
+        const Offer *offer = &g_array_index(round->offers, Offer, i);
+        const Splice *splice = edit_splice_at(offer->edit, 0);
+        bool is_needed = offer->belief->failures && offer->belief->verdict == VERDICT_GONE &&
+                         (offer->belief->has_failed || offer->belief->skips_sweep);
+
+        if (is_needed && offer->edit->splices->len == 1 && !splice->tokens &&
+            span_length(splice->span) > 3)
+            first_end[splice->span.start] = MIN(first_end[splice->span.start], splice->span.end);
+    }
+    for (guint i = count; i > 0; i--)
+        first_end[i - 1] = MIN(first_end[i - 1], first_end[i]);
+    for (guint i = 0; i < round->offers->len; i++) {
+        Offer *offer = &g_array_index(round->offers, Offer, i);
+
+        offer->is_doomed = false;
+        for (guint j = 0; j < offer->edit->splices->len && !offer->belief->skips_sweep; j++) {
+            const Splice *splice = edit_splice_at(offer->edit, j);
+
+            offer->is_doomed |= is_deletion(splice) && !offer->edit->moves_code &&
+                                first_end[splice->span.start] <= splice->span.end;
+        }
+    }
+}
+
+void chooser_adopt(Chooser *chooser, Round *round)
+{
+    for (guint i = 0; i < round->offers->len; i++) {
+        Offer *offer = &g_array_index(round->offers, Offer, i);
+
+        offer->belief = g_hash_table_lookup(chooser->beliefs, &offer->edit->key);
+        if (!offer->belief) {
+            offer->belief = g_new0(Belief, 1);
+            offer->belief->key = offer->edit->key;
+            g_hash_table_add(chooser->beliefs, offer->belief);
+        }
+        if (offer->belief->has_failed && deserves_retry(chooser, round, offer))
+            offer->belief->has_failed = false;
+    }
+}
+
+typedef struct {
+    Offer *offer;
+    double chance, rank;
+} Choice;
+
+static int compare_choices(const void *a, const void *b)
+{
+    const Choice *x = a, *y = b;
+
+    return x->rank != y->rank ? (x->rank < y->rank) - (x->rank > y->rank)
+                              : (x->offer > y->offer) - (x->offer < y->offer);
+}
+
+static Span claimed_by(const Splice *splice)
+{
+    return (Span){splice->span.start, MAX(splice->span.end, splice->span.start + 1)};
+}
+
+static bool is_free(const guint8 *claimed, const Edit *edit)
+{
+    for (guint i = 0; i < edit->splices->len; i++) {
+        Span span = claimed_by(edit_splice_at(edit, i));
+
+        if (memchr(claimed + span.start, 1, span_length(span)))
+            return false;
+    }
+    return true;
+}
+
+static void claim(guint8 *claimed, const Edit *edit)
+{
+    for (guint i = 0; i < edit->splices->len; i++) {
+        Span span = claimed_by(edit_splice_at(edit, i));
+
+        memset(claimed + span.start, 1, span_length(span));
+    }
+}
+
+static bool goes_alone(const Offer *offer)
+{
+    return offer->belief->skips_sweep ||
+           ((offer->edit->is_guess || offer->grows) && offer->belief->chance < PROVED_CHANCE);
+}
+
+/* The open offers, by gain times odds, which is the order in which they improve a batch. Claims
+ * what is being tried. */
+static GArray *list_choices(const Chooser *chooser, Round *round, guint8 *claimed)
+{
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+
+    for (guint i = 0; i < round->offers->len; i++) {
+        Offer *offer = &g_array_index(round->offers, Offer, i);
+
+        if (offer->belief->in_flight) {
+            claim(claimed, offer->edit);
+        } else if (!offer->belief->has_failed && !offer->is_doomed) {
+            double chance = chance_of(chooser, offer);
+            Choice choice = {offer, chance, offer->gain * chance / (1 - chance)};
+
+            if (offer->edit->is_guess && !offer->belief->failures)
+                choice.rank = (choice.rank + 1) * 1e12;
+            g_array_append_val(choices, choice);
+        }
+    }
+    g_array_sort(choices, compare_choices);
+    return choices;
+}
+
+static void fill(Batch *batch, const GArray *choices, guint8 *claimed)
+{
+    double gain = 0;
+
+    for (guint i = 0; i < choices->len; i++) {
+        const Choice *choice = &g_array_index(choices, Choice, i);
+        Offer *offer = choice->offer;
+
+        if (choice->rank <= gain)
+            break;
+        if ((gain > 0 && goes_alone(offer)) || !is_free(claimed, offer->edit))
+            continue;
+        claim(claimed, offer->edit);
+        g_ptr_array_add(batch->offers, offer);
+        gain += offer->gain;
+        if (goes_alone(offer))
+            break;
+    }
+}
+
+static int compare_gains(const void *a, const void *b)
+{
+    const Offer *x = *(Offer *const *)a, *y = *(Offer *const *)b;
+
+    return (x->gain < y->gain) - (x->gain > y->gain);
+}
+
+Batch *chooser_pick(Chooser *chooser, Round *round)
+{
+    gsize count = round->subject.source->count + 1;
+    g_autofree guint8 *claimed = g_new0(guint8, count);
+    g_autoptr(Batch) batch = g_new0(Batch, 1);
+
+    if (!chooser->exhaustive)
+        mark_doomed(round);
+
+    g_autoptr(GArray) choices = list_choices(chooser, round, claimed);
+    *batch = (Batch){round_ref(round), g_ptr_array_new(), .blamed = g_ptr_array_new()};
+    fill(batch, choices, claimed);
+    /* Better to overlap with what is being tried than to leave a core idle. */
+    if (batch->offers->len == 0)
+        fill(batch, choices, memset(claimed, 0, count));
+    if (batch->offers->len == 0)
+        return NULL;
+    g_ptr_array_sort(batch->offers, compare_gains);
+    for (guint i = 0; i < batch->offers->len; i++)
+        ((Offer *)batch->offers->pdata[i])->belief->in_flight = true;
+    batch->skips_sweep = ((Offer *)batch->offers->pdata[0])->belief->skips_sweep;
+    return g_steal_pointer(&batch);
+}
+
+static void charge(Chooser *chooser, const Offer *offer, double blame)
+{
+    Record *record = record_of(chooser, offer);
+    double more = MAX(blame - offer->belief->blame, 0);
+    double kept = pow(FORGETTING, more);
+
+    offer->belief->blame += more;
+    *record = (Record){record->wins * kept, record->losses * kept + more};
+}
+
+static void learn_success(Chooser *chooser, const Offer *offer)
+{
+    Record *record = record_of(chooser, offer);
+    Belief *belief = offer->belief;
+
+    record->wins += belief->chance < PROVED_CHANCE;
+    record->losses = MAX(record->losses - belief->blame, 0);
+    belief->blame = 0;
+    belief->chance = PROVED_CHANCE;
+}
+
+static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer *offer)
+{
+    Belief *belief = offer->belief;
+
+    if (!batch->was_refused)
+        charge(chooser, offer, 1);
+    belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
+                          chooser->grammar->sweep_is_optional && !offer->edit->is_guess;
+    belief->has_failed = !belief->skips_sweep;
+    belief->chance = 0;
+    belief->failures++;
+    belief->verdict = batch->verdict;
+    belief->context = offer->context;
+    belief->weight = batch->round->weight;
+}
+
+static void learn_joint_failure(Chooser *chooser, const GPtrArray *offers, double ceiling)
+{
+    g_autofree double *chances = g_new(double, offers->len);
+    double all_work = 1;
+
+    for (guint i = 0; i < offers->len; i++)
+        all_work *= chances[i] = chance_of(chooser, offers->pdata[i]);
+    for (guint i = 0; i < offers->len; i++) {
+        Offer *offer = offers->pdata[i];
+        /* Never quite the same chance, or the same batch could be picked for ever. */
+        double chance = MIN((chances[i] - all_work) / (1 - all_work), chances[i] * (1 - 1e-6));
+
+        offer->belief->chance = CLAMP(chance, 1e-6, ceiling);
+        charge(chooser, offer, 1 - offer->belief->chance);
+    }
+}
+
+void chooser_learn(Chooser *chooser, const Batch *batch)
+{
+    const GPtrArray *offers = batch->offers;
+
+    for (guint i = 0; i < offers->len; i++) {
+        ((Offer *)offers->pdata[i])->belief->in_flight = false;
+        if (batch->verdict == VERDICT_SAME)
+            learn_success(chooser, offers->pdata[i]);
+    }
+    if (batch->verdict == VERDICT_SAME || batch->verdict == VERDICT_UNKNOWN)
+        return;
+    if (offers->len == 1)
+        learn_lone_failure(chooser, batch, offers->pdata[0]);
+    else if (batch->blamed->len > 0 && batch->blamed->len < offers->len)
+        learn_joint_failure(chooser, batch->blamed, BLAMED_CHANCE);
+    else
+        learn_joint_failure(chooser, offers, 1);
+}
+
+void batch_free(Batch *batch)
+{
+    g_ptr_array_unref(batch->offers);
+    g_ptr_array_unref(batch->blamed);
+    round_unref(batch->round);
+    g_free(batch);
+}

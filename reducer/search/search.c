@@ -1,0 +1,282 @@
+/* Every worker runs the same loop, and holds the lock except while it compiles, parses or asks
+ * libclang. Nobody waits for a round to end: a win on an overtaken version replaces the best source
+ * if it is smaller, and either way the loser's edits are offered again as all but certain, which
+ * merges the two. */
+#include "reducer/search.h"
+
+#include "reducer/search/blame.h"
+
+/* libclang may take this share of the time that compilers take. */
+#define DESCRIBE_SHARE 0.12
+/* The gains have dried up after this many compiles, and some for each worker, without one. */
+#define PATIENCE 400
+
+typedef struct {
+    guint64 weight;
+    gint cancel;
+} Flight;
+
+typedef struct {
+    const Oracle *oracle;
+    const SearchOptions *options;
+    GMutex lock;
+    GCond changed;
+    Chooser *chooser;
+    Source *best;
+    guint64 weight;
+    Facts *facts;
+    guint64 described_weight; /* of the source that the facts came from */
+    Round *round;             /* may lag behind `best` and `facts` */
+    GList *flights;
+    bool all_passes, is_building, is_describing, is_done;
+    guint compiles, compiles_at_gain;
+    double judge_seconds, describe_seconds, build_seconds;
+} Search;
+
+/* A stretch of work without the lock. */
+typedef struct {
+    Search *search;
+    gint64 began;
+} Unlocked;
+
+static Unlocked unlock(Search *search)
+{
+    g_mutex_unlock(&search->lock);
+    return (Unlocked){search, g_get_monotonic_time()};
+}
+
+/* Returns the seconds spent without the lock. */
+static double relock(Unlocked unlocked)
+{
+    double seconds = (double)(g_get_monotonic_time() - unlocked.began) / G_USEC_PER_SEC;
+
+    g_mutex_lock(&unlocked.search->lock);
+    g_cond_broadcast(&unlocked.search->changed);
+    return seconds;
+}
+
+static bool round_is_stale(const Search *search)
+{
+    const Round *round = search->round;
+
+    return !round || round->subject.source != search->best ||
+           round->subject.facts != search->facts || (search->all_passes && !round->has_all_passes);
+}
+
+static void build_round(Search *search)
+{
+    g_autoptr(Source) source = source_ref(search->best);
+    g_autoptr(Facts) facts = facts_ref(search->facts);
+    bool all_passes = search->all_passes;
+
+    search->is_building = true;
+
+    Unlocked unlocked = unlock(search);
+    Round *round = round_new(source, facts, search->options, all_passes);
+    search->build_seconds = relock(unlocked);
+    search->is_building = false;
+    chooser_adopt(search->chooser, round);
+    g_clear_pointer(&search->round, round_unref);
+    search->round = round;
+}
+
+static bool can_describe(const Search *search)
+{
+    return search->oracle->describe && !search->is_describing &&
+           search->described_weight != search->weight;
+}
+
+static void describe(Search *search)
+{
+    g_autoptr(Source) source = source_ref(search->best);
+
+    search->is_describing = true;
+    search->described_weight = search->weight;
+
+    Unlocked unlocked = unlock(search);
+    Facts *facts = search->oracle->describe(search->oracle->data, source);
+    search->describe_seconds += relock(unlocked);
+    search->is_describing = false;
+    if (facts) {
+        facts_unref(search->facts);
+        search->facts = facts;
+    }
+}
+
+/* NULL when the batch gives nothing worth a compile. */
+static Source *make_candidate(Batch *batch, guint64 *weight)
+{
+    const Round *round = batch->round;
+    g_autofree const Edit **edits = g_new(const Edit *, batch->offers->len);
+
+    for (guint i = 0; i < batch->offers->len; i++)
+        edits[i] = ((const Offer *)batch->offers->pdata[i])->edit;
+
+    g_autoptr(Source) edited = source_apply(round->subject.source, edits, batch->offers->len);
+    g_autoptr(Source) candidate =
+        batch->skips_sweep ? source_ref(edited) : round->grammar->sweep(&round->subject, edited);
+    *weight = candidate ? source_weight(candidate, round->grammar) : round->weight;
+    if (*weight >= round->weight)
+        return NULL;
+    batch->sweep_mattered = *weight < source_weight(edited, round->grammar);
+    return g_steal_pointer(&candidate);
+}
+
+static void judge(const Oracle *oracle, Batch *batch, const Source *candidate, const gint *cancel)
+{
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(GQuark));
+    Complaint complaint = {spans, names};
+
+    batch->verdict = oracle->judge(oracle->data, candidate, cancel, &complaint);
+    if (batch->verdict == VERDICT_OTHER && batch->offers->len > 1)
+        batch_assign_blame(batch, candidate, &complaint);
+}
+
+static PassStats *stats_for(const SearchOptions *options, const Batch *batch)
+{
+    const Offer *largest = batch->offers->pdata[0];
+    PassStats fresh = {options->grammar->passes[largest->edit->pass].name};
+
+    for (guint i = 0; i < options->stats->len; i++)
+        if (g_str_equal(g_array_index(options->stats, PassStats, i).name, fresh.name))
+            return &g_array_index(options->stats, PassStats, i);
+    g_array_append_val(options->stats, fresh);
+    return &g_array_index(options->stats, PassStats, options->stats->len - 1);
+}
+
+static void accept(Search *search, const Source *candidate, guint64 weight, PassStats *stats)
+{
+    guint before = source_size(search->best), after = source_size(candidate);
+
+    stats->removed += before - MIN(before, after);
+    source_unref(search->best);
+    search->best = source_ref(candidate);
+    search->weight = weight;
+    search->compiles_at_gain = search->compiles;
+    /* To try such edits again on the new source is quicker than to wait for the answer. */
+    for (GList *item = search->flights; item; item = item->next)
+        if (((Flight *)item->data)->weight > 8 * weight + 2000)
+            g_atomic_int_set(&((Flight *)item->data)->cancel, 1);
+    if (search->oracle->improved)
+        search->oracle->improved(search->oracle->data, candidate);
+}
+
+static void try_batch(Search *search, Batch *batch)
+{
+    Flight flight = {0};
+    guint64 weight;
+
+    search->flights = g_list_prepend(search->flights, &flight);
+
+    Unlocked unlocked = unlock(search);
+    g_autoptr(Source) candidate = make_candidate(batch, &weight);
+    relock(unlocked);
+    batch->verdict = VERDICT_OTHER;
+    batch->was_refused = !candidate;
+    if (candidate) {
+        flight.weight = weight;
+        unlocked = unlock(search);
+        judge(search->oracle, batch, candidate, &flight.cancel);
+
+        double seconds = relock(unlocked);
+        PassStats unwanted = {0};
+        PassStats *stats = search->options->stats ? stats_for(search->options, batch) : &unwanted;
+        search->judge_seconds += seconds;
+        search->compiles++;
+        stats->seconds += seconds;
+        stats->compiles++;
+        stats->wins += batch->verdict == VERDICT_SAME;
+        g_debug("%s and %u more: weight %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT ", %s, %.3f s",
+                stats->name, batch->offers->len - 1, weight, batch->round->weight,
+                (const char *[]){"same", "gone", "other", "unknown"}[batch->verdict], seconds);
+        if (batch->verdict == VERDICT_SAME && weight < search->weight)
+            accept(search, candidate, weight, stats);
+    }
+    search->flights = g_list_remove(search->flights, &flight);
+    chooser_learn(search->chooser, batch);
+}
+
+static bool must_stop(const Search *search)
+{
+    const SearchOptions *options = search->options;
+    guint fruitless = search->compiles - search->compiles_at_gain;
+
+    return (search->oracle->must_stop && search->oracle->must_stop(search->oracle->data)) ||
+           (!options->exhaustive && fruitless > PATIENCE + 4 * options->jobs) ||
+           (options->max_compiles && search->compiles >= options->max_compiles);
+}
+
+/* For a worker that has found nothing to try. */
+static void widen_or_end(Search *search)
+{
+    if (can_describe(search))
+        describe(search);
+    else if (search->flights || search->is_building || search->is_describing)
+        g_cond_wait(&search->changed, &search->lock);
+    else if (!search->round->has_all_passes)
+        search->all_passes = true;
+    else
+        search->is_done = true;
+}
+
+static void take_turn(Search *search)
+{
+    double compile_seconds = search->judge_seconds / MAX(search->compiles, 1);
+
+    if (!search->is_building && round_is_stale(search)) {
+        build_round(search);
+    } else if (search->is_building &&
+               (!search->round || search->build_seconds < compile_seconds / 2)) {
+        g_cond_wait(&search->changed, &search->lock);
+    } else if (can_describe(search) && search->compiles >= 2 &&
+               search->describe_seconds <= DESCRIBE_SHARE * search->judge_seconds) {
+        describe(search);
+    } else {
+        g_autoptr(Batch) batch = chooser_pick(search->chooser, search->round);
+
+        if (batch)
+            try_batch(search, batch);
+        else
+            widen_or_end(search);
+    }
+}
+
+static void *work(void *data)
+{
+    Search *search = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->lock);
+
+    while (!search->is_done && !must_stop(search))
+        take_turn(search);
+    search->is_done = true;
+    for (GList *item = search->flights; item; item = item->next)
+        g_atomic_int_set(&((Flight *)item->data)->cancel, 1);
+    g_cond_broadcast(&search->changed);
+    return NULL;
+}
+
+Source *search(const Source *start, const Oracle *oracle, const SearchOptions *options)
+{
+    g_autoptr(Chooser) chooser = chooser_new(options->grammar, options->exhaustive);
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    Search state = {oracle,
+                    options,
+                    .chooser = chooser,
+                    .best = source_ref(start),
+                    .weight = source_weight(start, options->grammar),
+                    .facts = facts_new()};
+
+    g_mutex_init(&state.lock);
+    g_cond_init(&state.changed);
+    for (guint i = 1; i < options->jobs; i++)
+        g_ptr_array_add(threads, g_thread_new("search", work, &state));
+    work(&state);
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+    g_clear_pointer(&state.round, round_unref);
+    facts_unref(state.facts);
+    g_cond_clear(&state.changed);
+    g_mutex_clear(&state.lock);
+    return state.best;
+}
