@@ -11,10 +11,6 @@
 /* The verdicts are on disk, so --resume soon regains what falls between two checkpoints. */
 #define CHECKPOINT_INTERVAL_US (G_USEC_PER_SEC / 2)
 
-Reduction *reduce(const Invocation *, const ReductionOptions *, Checkpoint, void *, GError **)
-    __attribute__((weak));
-void reduction_free(Reduction *) __attribute__((weak));
-
 typedef struct {
     const RunOptions *options;
     ReductionOptions reduction;
@@ -115,10 +111,6 @@ Report *run_reduction(const Invocation *invocation, const RunOptions *options, G
     g_autofree char *verdicts = resume_begin(folder, invocation, &run.reduction, options->resume);
     run.reduction.cache_path = verdicts;
 
-    if (!reduce) {
-        error_set(error, ERROR_INPUT, "reducing is not built yet");
-        return NULL;
-    }
     g_autoptr(Reduction) reduction = reduce(invocation, &run.reduction, checkpoint, &run, error);
     if (!reduction)
         return NULL;
