@@ -59,10 +59,8 @@ static bool take_lock(RunFolder *folder, const char *shown, GError **error)
 static void note_earlier_run(RunFolder *folder)
 {
     g_autoptr(Report) earlier = report_read(folder->path, NULL);
-    const json_t *entry = earlier ? fact(earlier->facts, "repro") : NULL;
 
-    folder->entry = json_deep_copy(entry);
-    folder->inherited = entry_files(entry);
+    folder->facts = earlier ? json_incref(earlier->facts) : NULL;
 }
 
 RunFolder *run_folder_open(const char *path, GError **error)
@@ -84,6 +82,13 @@ RunFolder *run_folder_open(const char *path, GError **error)
     return g_steal_pointer(&folder);
 }
 
+static bool put_in_place(const char *draft, const char *path, GError **error)
+{
+    if (rename(draft, path) != 0)
+        return error_set(error, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
+    return true;
+}
+
 /* Through a draft of our own, so that the script has its mode before it has its name, a killed run
  * leaves no stray file in sight, and the search never waits for the disk. */
 static bool save_file(RunFolder *folder, const char *name, const char *text, GError **error)
@@ -100,8 +105,8 @@ static bool save_file(RunFolder *folder, const char *name, const char *text, GEr
         return false;
     if (g_str_equal(name, "repro.sh"))
         chmod(draft, 0755);
-    if (rename(draft, path) != 0)
-        return error_set(error, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
+    if (!put_in_place(draft, path, error))
+        return false;
     g_hash_table_insert(folder->saved, g_strdup(name), g_steal_pointer(&checksum));
     return true;
 }
@@ -145,14 +150,15 @@ static Report *staged_report(const Report *report)
  * old companions, so then report.json and repro.sh first move on to a whole copy of it. */
 static bool needs_staging(const RunFolder *folder, const Report *report)
 {
-    const json_t *entry = fact(report->facts, "repro");
+    const json_t *entry = fact(report->facts, "repro"), *old = fact(folder->facts, "repro");
 
-    if (!folder->entry)
+    if (!old)
         return false;
     return !g_hash_table_size(folder->saved) || json_array_size(fact(entry, "other_files")) ||
-           !json_equal(fact(entry, "args"), fact(folder->entry, "args")) ||
-           !json_equal(fact(entry, "inputs"), fact(folder->entry, "inputs")) ||
-           fact(report->facts, "anonymized");
+           !json_equal(fact(entry, "args"), fact(old, "args")) ||
+           !json_equal(fact(entry, "inputs"), fact(old, "inputs")) ||
+           !json_equal(fact(report->facts, "failure.signature"),
+                       fact(folder->facts, "failure.signature"));
 }
 
 static void remove_output(const RunFolder *folder, const char *name)
@@ -177,13 +183,14 @@ static bool report_has_output(const Report *report, const char *top)
 static void remove_earlier_run(const RunFolder *folder, const Report *report)
 {
     g_autoptr(GDir) entries = g_dir_open(folder->path, 0, NULL);
+    g_autoptr(Words) earlier = entry_files(fact(folder->facts, "repro"));
 
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (text_matches(name, output_names) && !report_has_output(report, name))
             remove_output(folder, name);
-    for (guint i = 0; i < folder->inherited->len; i++)
-        if (!report_file(report, words_at(folder->inherited, i)))
-            remove_output(folder, words_at(folder->inherited, i));
+    for (guint i = 0; i < earlier->len; i++)
+        if (!report_file(report, words_at(earlier, i)))
+            remove_output(folder, words_at(earlier, i));
 }
 
 static void remove_outdated(RunFolder *folder, const Report *report)
@@ -212,12 +219,20 @@ bool run_folder_save(RunFolder *folder, const Report *report, GError **error)
 
     if ((staged && !save_all(folder, staged, error)) || !save_all(folder, report, error))
         return false;
-    json_decref(folder->entry);
-    folder->entry = json_deep_copy(fact(report->facts, "repro"));
     if (is_first)
         remove_earlier_run(folder, report);
     remove_outdated(folder, report);
+    json_decref(folder->facts);
+    folder->facts = json_deep_copy(report->facts);
     return true;
+}
+
+bool run_folder_save_bundle(const RunFolder *folder, const Report *shared, GError **error)
+{
+    g_autofree char *draft = run_folder_file(folder, DRAFT);
+    g_autofree char *path = run_folder_file(folder, "bundle.tar.gz");
+
+    return report_write_bundle(shared, draft, error) && put_in_place(draft, path, error);
 }
 
 void run_folder_close(RunFolder *folder)
@@ -231,9 +246,8 @@ void run_folder_close(RunFolder *folder)
             rmdir(folder->path);
         close(folder->marker_fd);
     }
-    g_clear_pointer(&folder->inherited, g_ptr_array_unref);
     g_hash_table_unref(folder->saved);
-    json_decref(folder->entry);
+    json_decref(folder->facts);
     g_free(folder->path);
     g_free(folder);
 }

@@ -8,8 +8,7 @@ typedef struct {
     int marker_fd;
     bool is_new;       /* it did not exist before */
     GHashTable *saved; /* name -> checksum, of what this run has written */
-    json_t *entry;     /* the "repro" of the report.json that is there now, or NULL */
-    Words *inherited;  /* the files of an earlier run's reproducers */
+    json_t *facts;     /* of the report.json that is there now, or NULL */
 } RunFolder;
 
 /* Makes it, or takes one that is empty or ours. An earlier run's results stay until we have our
@@ -20,6 +19,8 @@ char *run_folder_file(const RunFolder *folder, const char *name);
 
 /* Writes the report's files, repro.sh and report.json, and removes outputs that it lacks. */
 bool run_folder_save(RunFolder *folder, const Report *report, GError **error);
+
+bool run_folder_save_bundle(const RunFolder *folder, const Report *shared, GError **error);
 
 /* Leaves nothing behind if no report was ever saved there. */
 void run_folder_close(RunFolder *folder);

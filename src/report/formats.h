@@ -10,7 +10,7 @@ char *report_script(const Report *report);
 char *report_markdown(const Report *report);
 
 /* report.html. It shows the user's files, which it reads from where they lie. */
-char *report_html(const Report *report);
+char *report_html(const Report *report, const Words *user_files);
 
 /* bundle.tar.gz, from a report that is fit to share. It unpacks into one folder. */
 bool report_write_bundle(const Report *report, const char *path, GError **error);

@@ -193,7 +193,7 @@ static json_t *command_facts(const Invocation *invocation)
     g_autoptr(Words) words = invocation_command(invocation);
 
     return json_pack("{s:o, s:o, s:o}", "directory", json_text(invocation->directory), "words",
-                     json_words(words), "toolkit_root", json_text(invocation->toolkit->root));
+                     json_words(words), "compiler", json_text(invocation_program(invocation)));
 }
 
 void report_add_peak_memory(Report *report)

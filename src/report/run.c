@@ -1,8 +1,11 @@
 #include "report/run.h"
 
+#include "doctor/environment.h"
+#include "report/checked.h"
 #include "report/formats.h"
 #include "report/gather.h"
 #include "report/resume.h"
+#include "report/share.h"
 #include "sys/files.h"
 #include "sys/machine.h"
 #include "sys/progress.h"
@@ -63,21 +66,87 @@ static Report *report_compiling(const Run *run, const Reduction *reduction)
     Report *report = report_new();
 
     json_object_set_new(report->facts, "options", option_facts(&run->reduction));
+    if (!run->options->reduce_only)
+        report_add_findings(report, reduction->invocation, NULL);
+    if (run->folder->facts)
+        report_add_note(report, "%s is from an earlier run, and is left as it was",
+                        run->options->folder);
     if (!run->options->quiet)
         report_print_compiles(report, shown);
     return report;
 }
 
+static json_t *culprit_path(const Reduction *reduction)
+{
+    const GPtrArray *lists[] = {reduction->culprits, reduction->needed};
+    json_t *path = json_array();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            json_array_append_new(path, place_facts(lists[i]->pdata[j], reduction->invocation));
+    return path;
+}
+
+/* A step that fails here becomes a note: the reproducer is worth a report without it. */
+static void explain(const Run *run, const Reduction *reduction, Report *report)
+{
+    TriageOptions options = {run->reduction.jobs, run->reduction.compile,
+                             run->options->toolkit_places, run->options->fetch_versions};
+    g_autoptr(json_t) path = culprit_path(reduction);
+    g_autoptr(GError) error = NULL;
+
+    progress_update("checking memory use");
+    report_add_findings(report, reduction->invocation, path);
+
+    g_autoptr(Triage) found = triage(reduction, &options, &error);
+    if (found)
+        report_add_triage(report, reduction, found);
+    else if (!interrupt_pending())
+        report_add_note(report, "no workarounds or toolkits were tried: %s", error->message);
+
+    g_autoptr(Environment) environment = environment_new(reduction->invocation);
+    json_object_set_new(report->facts, "environment", environment_to_json(environment));
+    report_add_peak_memory(report);
+}
+
+static bool write_documents(Run *run, const Reduction *reduction, Report *report, GError **error)
+{
+    g_autoptr(Report) shared = report_to_share(report, reduction->invocation, error);
+
+    if (!shared)
+        return false;
+
+    g_autofree char *markdown = report_markdown(shared);
+    g_autofree char *html = report_html(report, reduction->user_files);
+    report_add_file(report, "report.md", markdown);
+    report_add_file(report, "report.html", html);
+    return run_folder_save(run->folder, report, error) &&
+           run_folder_save_bundle(run->folder, shared, error);
+}
+
+/* What each step finds is saved before the next begins, so a signal costs only the step at work. */
 static Report *finish(Run *run, const Reduction *reduction, GError **error)
 {
+    const RunOptions *options = run->options;
     g_autoptr(Report) report = save_reduction(run, reduction, true, error);
 
     if (!report)
         return NULL;
-    if (!run->options->quiet) {
-        report_print_reproducer(report, run->options->folder);
-        report_print_advice(report, run->options->folder);
+    if (options->anonymize && !(report_anonymize(report, reduction->invocation, error) &&
+                                run_folder_save(run->folder, report, error))) {
+        g_prefix_error(error, "%s is not anonymized: ", options->folder);
+        return NULL;
     }
+    if (!options->quiet)
+        report_print_reproducer(report, options->folder);
+    if (!options->reduce_only && reduction->repro->verified && !interrupt_pending()) {
+        explain(run, reduction, report);
+        if (!run_folder_save(run->folder, report, error) ||
+            (!interrupt_pending() && !write_documents(run, reduction, report, error)))
+            return NULL;
+    }
+    if (!options->quiet)
+        report_print_advice(report, options->folder);
     return g_steal_pointer(&report);
 }
 

@@ -99,3 +99,33 @@ guint report_tries(const Report *report)
 
     return rate == 1 ? 1 : (guint)MIN(ceil(log(CHANCE_OF_A_MISS) / log(1 - rate)), MOST_TRIES);
 }
+
+char *phrase_workaround(const json_t *workaround)
+{
+    const char *cost = fact_text(workaround, "resources");
+
+    return g_strconcat(fact_text(workaround, "description"), cost ? "; " : NULL, cost, NULL);
+}
+
+Words *phrase_environment(const Report *report)
+{
+    static const char *const labels[][2] = {
+        {"toolkit", "Toolkit"}, {"host_compiler", "Host compiler"},
+        {"os", "OS"},           {"limits", "Limits"},
+        {"driver", "Driver"},   {"driver_cuda", "Driver's CUDA version"},
+    };
+    const json_t *environment = fact(report->facts, "environment");
+    Words *rows = words_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (fact_text(environment, labels[i][0])) {
+            words_add(rows, labels[i][1]);
+            words_add(rows, fact_text(environment, labels[i][0]));
+        }
+    }
+    FOR_EACH_FACT (gpu, environment, "gpus") {
+        words_add(rows, "GPU");
+        words_addf(rows, "%s (%s)", fact_text(gpu, "name"), fact_text(gpu, "architecture"));
+    }
+    return rows;
+}

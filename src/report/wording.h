@@ -26,3 +26,9 @@ const char *phrase_result(const char *result);
 
 /* How often to compile before saying that the failure is gone: more than once if it is flaky. */
 guint report_tries(const Report *report);
+
+/* Its description, and its cost in registers where that was measured. */
+char *phrase_workaround(const json_t *workaround);
+
+/* Label, value, label, value... */
+Words *phrase_environment(const Report *report);

@@ -1,0 +1,113 @@
+/* ptxbisect verify: does the reproducer of a run folder or an unpacked bundle still fail? */
+#include "commands/command.h"
+
+#include "commands/options.h"
+#include "cuda/health.h"
+#include "report/replay.h"
+#include "report/run.h"
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+
+static const Help help = {
+    "ptxbisect verify",
+    "RUN_DIR",
+    "Compiles the reproducers of a run folder or an unpacked bundle again, in an empty\n"
+    "folder, and says whether they still fail the way that was reported.",
+    "Exit codes:\n"
+    "  0  it still fails                2  bad usage or input\n"
+    "  1  it no longer fails that way   3  the machine is at fault",
+};
+
+/* The toolkit of the run, unless the report has travelled. */
+static Toolkit *choose_toolkit(const Report *report, const char *cuda_root, GError **error)
+{
+    const char *recorded = fact_text(report->facts, "command.compiler");
+
+    if (cuda_root)
+        return toolkit_open(cuda_root, error);
+    if (recorded && g_file_test(recorded, G_FILE_TEST_IS_EXECUTABLE))
+        return toolkit_of_program(recorded, error);
+    return toolkit_find(error);
+}
+
+static void print_replay(const char *file, const Replay *replay)
+{
+    const char *version = replay->invocation->toolkit->version;
+    g_autofree char *headline = outcome_headline(replay->outcome, version);
+
+    progress_clear();
+    if (replay->verdict == VERDICT_SAME)
+        printf("%s still fails: %s\n", file, headline);
+    else if (replay->verdict == VERDICT_GONE)
+        printf("%s no longer fails: it compiles with %s\n", file, version);
+    else
+        printf("%s no longer fails that way: %s\n", file, headline);
+}
+
+static bool check_machine(const Replay *replay, GError **error)
+{
+    CompileOptions options = {limits_or_defaults((Limits){0})};
+
+    if (!interrupt_check(error))
+        return false;
+    if (replay->verdict == VERDICT_UNKNOWN)
+        return error_set(error, ERROR_MACHINE, "cannot tell: %s", replay->outcome->message);
+    return replay->verdict != VERDICT_OTHER ||
+           health_check(replay->invocation, replay->outcome, &options, error);
+}
+
+static Verdict verify_one(const Report *report, const char *key, const Toolkit *toolkit,
+                          GError **error)
+{
+    g_autoptr(Replay) replay = report_replay(report, key, toolkit, error);
+
+    if (!replay || !check_machine(replay, error))
+        return VERDICT_UNKNOWN;
+    print_replay(fact_text(fact(report->facts, key), "file"), replay);
+    return replay->verdict;
+}
+
+/* The main reproducer decides. The others may need what this machine lacks, such as a library. */
+static int verify(const Report *report, const Toolkit *toolkit, GError **error)
+{
+    Verdict verdict = verify_one(report, "repro", toolkit, error);
+
+    if (verdict == VERDICT_UNKNOWN)
+        return EXIT_MACHINE;
+    for (const char *const *key = reproducer_keys + 1; *key; key++) {
+        const char *file = fact_text(fact(report->facts, *key), "file");
+        g_autoptr(GError) cause = NULL;
+
+        if (file && verify_one(report, *key, toolkit, &cause) == VERDICT_UNKNOWN)
+            printf("%s cannot be tried: %s\n", file, cause->message);
+    }
+    if (verdict != VERDICT_SAME && fact_text(report->facts, "failure.headline"))
+        printf("it was reported as: %s\n", fact_text(report->facts, "failure.headline"));
+    return verdict == VERDICT_SAME ? EXIT_YES : EXIT_NO;
+}
+
+int command_verify(int argc, char **argv, GError **error)
+{
+    g_autofree char *cuda_root = NULL;
+    const GOptionEntry entries[] = {
+        {"cuda", 0, 0, G_OPTION_ARG_FILENAME, (void *)&cuda_root,
+         "Try this toolkit (default: the run's own, then PATH)", "DIR"},
+        {NULL},
+    };
+    g_autoptr(Arguments) arguments = options_parse(&help, entries, argc, argv, error);
+
+    if (!arguments)
+        return EXIT_INPUT;
+    if (arguments->rest->len != 1 || arguments->command)
+        return error_set(error, ERROR_INPUT, "name one run folder; see ptxbisect verify --help");
+
+    const char *folder = words_at(arguments->rest, 0);
+    if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
+        return error_set(error, ERROR_INPUT,
+                         "%s is a file; name the run folder, or unpack a bundle with tar xf",
+                         folder);
+
+    g_autoptr(Report) report = report_read(folder, error);
+    g_autoptr(Toolkit) toolkit = report ? choose_toolkit(report, cuda_root, error) : NULL;
+    return toolkit ? verify(report, toolkit, error) : EXIT_INPUT;
+}

@@ -1,0 +1,232 @@
+/* report.html: the whole run on one page, for the user's own eyes. */
+#include "report/formats.h"
+
+#include "report/listing.h"
+#include "report/page.h"
+#include "report/wording.h"
+
+static const char style[] =
+    LISTING_STYLE ".notice{margin:12px 0;padding:8px 12px;border-radius:6px}\n"
+                  ".matrices{display:flex;flex-wrap:wrap;gap:0 32px;align-items:flex-start}\n"
+                  "#summary th{width:1%}#summary table{width:100%}\n";
+
+static const char *class_of(const char *result)
+{
+    static const char *const classes[][2] = {
+        {"compiles", "good"}, {"same", "bad"}, {"different", "odd"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
+        if (g_strcmp0(result, classes[i][0]) == 0)
+            return classes[i][1];
+    return "none";
+}
+
+static void add_row(GString *page, const char *label, const char *text)
+{
+    if (text)
+        page_add(page, "<tr><th>%s</th><td>%s</td></tr>\n", label, text);
+}
+
+static void add_code_row(GString *page, const char *label, const char *text)
+{
+    if (text)
+        page_add(page, "<tr><th>%s</th><td><code>%s</code></td></tr>\n", label, text);
+}
+
+static void add_findings(GString *page, const json_t *facts, bool on_path)
+{
+    FOR_EACH_FACT (finding, facts, "findings") {
+        g_autofree char *place = phrase_place(finding);
+
+        if (json_is_true(fact(finding, "on_culprit_path")) == on_path)
+            page_add(page, "<p class=\"notice finding %s\"><b>%s</b> <code>%s</code> %s [%s]</p>\n",
+                     on_path ? "bad" : "odd",
+                     on_path ? "On the culprit's path, so the bug may be your own:"
+                             : "Memory check:",
+                     place, fact_text(finding, "message"), fact_text(finding, "id"));
+    }
+}
+
+static void add_notices(GString *page, const Report *report)
+{
+    const json_t *facts = report->facts;
+    g_autofree char *place = phrase_place(fact(facts, "rejection"));
+    g_autoptr(Words) caveats = phrase_caveats(report);
+    g_autoptr(Words) notes = fact_words(facts, "notes");
+
+    add_findings(page, facts, true);
+    if (fact(facts, "rejection"))
+        page_add(page,
+                 "<p class=\"notice odd\"><b>Not a compiler bug.</b> <code>%s</code> %s %s</p>\n",
+                 place, fact_text(facts, "rejection.meaning"), fact_text(facts, "rejection.cure"));
+    add_findings(page, facts, false);
+    words_extend(caveats, notes);
+    for (guint i = 0; i < caveats->len; i++)
+        page_add(page, "<p class=\"dim\">Note: %s.</p>\n", words_at(caveats, i));
+}
+
+static void add_summary(GString *page, const Report *report)
+{
+    const json_t *facts = report->facts;
+    g_autofree char *reduction = phrase_reduction(report);
+    g_autofree char *frequency = phrase_frequency(report);
+    g_autofree char *culprit = phrase_place(json_array_get(fact(facts, "culprits"), 0));
+    g_autoptr(Words) command = fact_words(facts, "command.words");
+    g_autofree char *command_line = words_quote(command);
+
+    page_add(page, "<section id=\"summary\"><h1>%s</h1>\n", fact_text(facts, "failure.headline"));
+    page_add(page,
+             "<p class=\"dim\">ptxbisect %s. This page shows your source, so do not attach it: "
+             "paste <a href=\"report.md\">report.md</a> and attach "
+             "<a href=\"bundle.tar.gz\">bundle.tar.gz</a>.</p>\n",
+             reduction);
+    add_notices(page, report);
+    page_add(page, "<table>\n");
+    if (culprit)
+        page_add(page,
+                 "<tr><th>Culprit</th><td><a href=\"#culprit\"><code>%s</code></a></td></tr>\n",
+                 culprit);
+    add_code_row(page, "Command", command_line);
+    add_code_row(page, "Signature", fact_text(facts, "failure.signature"));
+    add_code_row(page, "Stack", fact_text(facts, "failure.stack"));
+    add_row(page, "Fails", frequency);
+    add_row(page, "Needs", fact_text(facts, "flags.summary"));
+    add_row(page, "Toolkits", fact_text(facts, "versions.summary"));
+    FOR_EACH_FACT (other, facts, "other_failures")
+        page_add(page, "<tr><th>Also met</th><td>%s: <code>%s</code></td></tr>\n",
+                 fact_text(other, "failure.headline"), fact_text(other, "repro.file"));
+    page_add(page, "</table></section>\n");
+}
+
+static void add_reproducers(GString *page, const Report *report)
+{
+    page_add(page, "<section id=\"reproducer\"><h2>Reproducer</h2>\n");
+    for (const char *const *key = reproducer_keys; *key; key++) {
+        g_autoptr(Words) files = entry_files(fact(report->facts, *key));
+
+        for (guint i = 0; i < files->len; i++)
+            page_add(page, "<details%s><summary><code>%s</code></summary><pre>%s</pre></details>\n",
+                     key == reproducer_keys ? " open" : "", words_at(files, i),
+                     report_file(report, words_at(files, i)));
+    }
+    page_add(page, "</section>\n");
+}
+
+static void add_patch(GString *page, const char *patch)
+{
+    g_auto(GStrv) lines = g_strsplit(patch, "\n", -1);
+
+    page_add(page, "<pre>");
+    for (char **line = lines; *line && line[1]; line++) {
+        bool is_header = g_str_has_prefix(*line, "+++ ") || g_str_has_prefix(*line, "--- ");
+        const char *class = **line == '+' ? "good" : **line == '-' ? "bad" : "";
+
+        page_add(page, "<span class=\"%s\">%s</span>\n", is_header ? "dim" : class, *line);
+    }
+    page_add(page, "</pre>");
+}
+
+static void add_workarounds(GString *page, const Report *report)
+{
+    if (!json_array_size(fact(report->facts, "workarounds")))
+        return;
+    page_add(page,
+             "<section id=\"workarounds\"><h2>Workarounds</h2>\n<p class=\"dim\">With any one "
+             "of these your command compiles. Nobody ran the result.</p>\n");
+    FOR_EACH_FACT (workaround, report->facts, "workarounds") {
+        const char *patch = fact_text(workaround, "patch");
+        g_autofree char *title = phrase_workaround(workaround);
+        g_autoptr(Words) args = fact_words(workaround, "args");
+        g_autofree char *how = patch ? g_strdup(patch) : words_quote(args);
+
+        page_add(page, "<details%s><summary>%s</summary><p><code>%s</code></p>",
+                 workaround_index ? "" : " open", title, how);
+        if (patch)
+            add_patch(page, report_file(report, patch));
+        page_add(page, "</details>\n");
+    }
+    page_add(page, "</section>\n");
+}
+
+static void add_result(GString *page, const json_t *trial, const char *key)
+{
+    page_add(page, "<td class=\"%s\" title=\"%s\">%s</td>", class_of(fact_text(trial, key)),
+             fact_text(trial, "detail"), phrase_result(fact_text(trial, key)));
+}
+
+static void add_trials(GString *page, const json_t *flags, const char *key, const char *title)
+{
+    if (!json_array_size(fact(flags, key)))
+        return;
+    page_add(page, "<table id=\"%s\"><tr><th>%s</th><th>Reproducer</th></tr>\n", key, title);
+    FOR_EACH_FACT (trial, flags, key) {
+        page_add(page, "<tr><td>%s</td>", fact_text(trial, "setting"));
+        add_result(page, trial, "result");
+        page_add(page, "</tr>\n");
+    }
+    page_add(page, "</table>\n");
+}
+
+static void add_matrices(GString *page, const json_t *facts)
+{
+    if (!fact(facts, "flags"))
+        return;
+    page_add(page,
+             "<section><h2>Where it fails</h2><div class=\"matrices\">\n<table "
+             "id=\"toolkits\"><tr><th>Toolkit</th><th>Reproducer</th><th>Original</th></tr>\n");
+    FOR_EACH_FACT (trial, facts, "toolkits") {
+        bool is_own = fact_is(trial, "version", fact_text(facts, "failure.toolkit"));
+
+        page_add(page, "<tr><td>%s%s</td>", fact_text(trial, "version"), is_own ? " (yours)" : "");
+        add_result(page, trial, "repro_result");
+        add_result(page, trial, "result");
+        page_add(page, "</tr>\n");
+    }
+    page_add(page, "</table>\n");
+    add_trials(page, fact(facts, "flags"), "architectures", "Architecture");
+    add_trials(page, fact(facts, "flags"), "levels", "Optimisation");
+    page_add(page, "</div></section>\n");
+}
+
+static void add_history(GString *page, const json_t *stats)
+{
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
+    g_autoptr(Words) labels = words_new();
+
+    FOR_EACH_FACT (sample, stats, "history") {
+        words_addf(labels, "%u tokens after %u compiles", fact_count(sample, "tokens"),
+                   fact_count(sample, "compiles"));
+
+        ChartPoint point = {fact_number(sample, "seconds"), fact_count(sample, "tokens"),
+                            words_at(labels, sample_index)};
+        g_array_append_val(points, point);
+    }
+    page_add(page, "<section id=\"history\"><h2>Size over time</h2>\n");
+    page_add_chart(page, points, &(ChartStyle){"seconds", "tokens", true, true});
+    page_add(page, "</section>\n");
+}
+
+static void add_environment(GString *page, const Report *report)
+{
+    g_autoptr(Words) rows = phrase_environment(report);
+
+    page_add(page, "<section id=\"environment\"><h2>Environment</h2><table>\n");
+    for (guint i = 0; i < rows->len; i += 2)
+        add_row(page, words_at(rows, i), words_at(rows, i + 1));
+    add_row(page, "ptxbisect", fact_text(report->facts, "ptxbisect"));
+    page_add(page, "</table></section>\n");
+}
+
+char *report_html(const Report *report, const Words *user_files)
+{
+    GString *page = page_begin(fact_text(report->facts, "failure.headline"), style);
+
+    add_summary(page, report);
+    add_reproducers(page, report);
+    add_workarounds(page, report);
+    add_matrices(page, report->facts);
+    page_add_listings(page, report, user_files);
+    add_history(page, fact(report->facts, "stats"));
+    add_environment(page, report);
+    return page_end(page);
+}

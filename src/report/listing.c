@@ -1,0 +1,126 @@
+#include "report/listing.h"
+
+#include "report/page.h"
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <string.h>
+
+#define CONTEXT_LINES 3
+#define SHORTEST_FOLD 4
+/* A browser lays out a folded run only when it is opened, but it has to load it. */
+#define LONGEST_FOLD 2000
+#define LINE_BYTES 2000
+
+typedef enum { LINE_UNNEEDED, LINE_NEEDED, LINE_CULPRIT, LINE_FIRST_CULPRIT } LineRole;
+
+typedef struct {
+    const char *next; /* the first line that is not written yet */
+    guint count;
+    LineRole *roles; /* by line number, with room for 0 */
+} Listing;
+
+static void mark(Listing *listing, guint line, LineRole role)
+{
+    if (line > 0 && line <= listing->count)
+        listing->roles[line] = MAX(listing->roles[line], role);
+}
+
+static void mark_lines(Listing *listing, const json_t *facts, const char *name)
+{
+    FOR_EACH_FACT (file, facts, "annotated.files") {
+        if (fact_is(file, "source", name))
+            FOR_EACH_FACT (line, file, "live_lines")
+                mark(listing, json_integer_value(line), LINE_NEEDED);
+    }
+    FOR_EACH_FACT (culprit, facts, "culprits") {
+        if (fact_is(culprit, "file", name))
+            mark(listing, fact_count(culprit, "line"),
+                 culprit_index ? LINE_CULPRIT : LINE_FIRST_CULPRIT);
+    }
+}
+
+/* The first line from `line` on that matters; past the end when none does. */
+static guint next_needed(const Listing *listing, guint line)
+{
+    while (line <= listing->count && listing->roles[line] == LINE_UNNEEDED)
+        line++;
+    return line;
+}
+
+/* Lines `first` up to, but without, `end`. With `page` NULL they are skipped. */
+static void add_lines(GString *page, Listing *listing, guint first, guint end)
+{
+    static const char *const classes[] = {"unneeded", "needed", "culprit", "culprit"};
+
+    for (guint line = first; line < end; line++) {
+        size_t length = strcspn(listing->next, "\n");
+        g_autofree char *text = g_strndup(listing->next, MIN(length, LINE_BYTES));
+
+        listing->next += length + (listing->next[length] != '\0');
+        if (!page)
+            continue;
+        page_add(page, "<code class=\"%s\" data-line=\"%u\"", classes[listing->roles[line]], line);
+        if (listing->roles[line] == LINE_FIRST_CULPRIT)
+            page_add(page, " id=\"culprit\"");
+        page_add(page, ">%s</code>\n", text);
+    }
+}
+
+static void add_fold(GString *page, Listing *listing, guint first, guint end)
+{
+    bool fits = end - first <= LONGEST_FOLD;
+
+    page_add(page, "<details><summary>%u lines that do not matter%s</summary>\n", end - first,
+             fits ? "" : ", too many to show");
+    add_lines(fits ? page : NULL, listing, first, end);
+    page_add(page, "</details>\n");
+}
+
+static void add_listing(GString *page, Listing *listing)
+{
+    for (guint line = 1; line <= listing->count;) {
+        guint needed = next_needed(listing, line);
+        guint fold_start = line == 1 ? 1 : line + CONTEXT_LINES;
+        guint fold_end = needed > listing->count ? needed : needed - MIN(needed, CONTEXT_LINES);
+
+        if (fold_end >= fold_start + SHORTEST_FOLD) {
+            add_lines(page, listing, line, fold_start);
+            add_fold(page, listing, fold_start, fold_end);
+            line = fold_end;
+        }
+        add_lines(page, listing, line, MIN(needed, listing->count) + 1);
+        line = needed + 1;
+    }
+}
+
+static void add_file(GString *page, const json_t *facts, const char *path)
+{
+    g_autofree char *text = file_read_text(path, NULL);
+    g_autofree char *clean_path = text_clean(path);
+    const char *below = path_below(clean_path, fact_text(facts, "command.directory"));
+    const char *name = below ? below : clean_path;
+
+    if (!text)
+        return;
+
+    guint count = text_count_lines(text);
+    g_autofree LineRole *roles = g_new0(LineRole, count + 1);
+    Listing listing = {skip_bom(text), count, roles};
+    mark_lines(&listing, facts, name);
+    if (next_needed(&listing, 1) > count)
+        return;
+    page_add(page, "<h3><code>%s</code></h3>\n<div class=\"listing\">\n", name);
+    add_listing(page, &listing);
+    page_add(page, "</div>\n");
+}
+
+void page_add_listings(GString *page, const Report *report, const Words *user_files)
+{
+    page_add(page,
+             "<section id=\"source\"><h2>Your source</h2>\n<p class=\"dim\">The culprit lines "
+             "are lit, the likeliest in red. The failure does not need the dimmed ones.</p>\n");
+    for (guint i = 0; i < user_files->len; i++)
+        add_file(page, report->facts, words_at(user_files, i));
+    page_add(page, "</section>\n");
+}

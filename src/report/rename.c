@@ -1,0 +1,278 @@
+/* All names are renamed at once, which nearly always works. Where it does not, the group is halved
+ * until the names that the failure needs stand alone. */
+#include "report/rename.h"
+
+#include "report/names.h"
+#include "report/replay.h"
+#include "sys/progress.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+#define WORD "[A-Za-z_$\\x80-\\xff][\\w$\\x80-\\xff]*"
+
+typedef struct {
+    const Report *original;
+    const Toolkit *toolkit;
+    Words *names;          /* each once, in the order in which they appear */
+    GHashTable *seen;      /* the same, as a set */
+    GHashTable *declared;  /* those that look declared somewhere */
+    GHashTable *new_names; /* the renamings that are settled, and those on trial */
+    Report *best;          /* with the settled ones */
+    Words *needed;
+    guint next_number;
+} Renaming;
+
+static GHashTable *word_table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static void word_table_add(GHashTable *table, const char *word)
+{
+    g_hash_table_insert(table, g_strdup(word), NULL);
+}
+
+/* The first line gives the command, and stays. */
+static void rewrite_reproducers(Report *report, Renamer renamer, void *data)
+{
+    for (const char *const *key = reproducer_keys; *key; key++) {
+        g_autoptr(Words) files = entry_files(fact(report->facts, *key));
+
+        for (guint i = 0; i < files->len; i++) {
+            const char *name = words_at(files, i), *text = report_file(report, name);
+            Language language = g_str_has_suffix(name, ".ptx") ? LANGUAGE_PTX : LANGUAGE_CUDA;
+            g_autofree char *comment = text_capture(text, i ? "\\A()" : "\\A(//.*\\n|)");
+            g_autofree char *code = rewrite_names(text + strlen(comment), language, renamer, data);
+            g_autofree char *whole = g_strconcat(comment, code, NULL);
+
+            report_add_file(report, name, whole);
+        }
+    }
+}
+
+static const char *collect(const char *name, bool looks_declared, void *data)
+{
+    Renaming *renaming = data;
+
+    if (!g_hash_table_contains(renaming->seen, name))
+        words_add(renaming->names, name);
+    word_table_add(renaming->seen, name);
+    if (looks_declared)
+        word_table_add(renaming->declared, name);
+    return NULL;
+}
+
+static const char *look_up(const char *name, G_GNUC_UNUSED bool looks_declared, void *new_names)
+{
+    return g_hash_table_lookup(new_names, name);
+}
+
+static gboolean replace_word(const GMatchInfo *match, GString *result, void *new_names)
+{
+    g_autofree char *word = g_match_info_fetch(match, 0);
+    const char *new_name = g_hash_table_lookup(new_names, word);
+
+    g_string_append(result, new_name ? new_name : word);
+    return FALSE;
+}
+
+/* Compilers quote names, and the rest is their own prose, in which "value" must stay. */
+static gboolean replace_quoted(const GMatchInfo *match, GString *result, void *new_names)
+{
+    g_autofree char *quoted = g_match_info_fetch(match, 0);
+    g_autofree char *content = g_strndup(quoted, strlen(quoted) - 1);
+
+    content[0] = '"';
+    if (g_hash_table_contains(new_names, content)) {
+        memset(quoted + 1, 'x', strlen(quoted) - 2);
+        g_string_append(result, quoted);
+        return FALSE;
+    }
+
+    g_autofree char *renamed =
+        g_regex_replace_eval(text_pattern(WORD), quoted, -1, 0, 0, replace_word, new_names, NULL);
+    g_string_append(result, renamed);
+    return FALSE;
+}
+
+static void rename_in_message(json_t *message, GHashTable *new_names)
+{
+    g_autofree char *renamed =
+        g_regex_replace_eval(text_pattern("\"[^\"]*\"|'[^']*'"), json_string_value(message), -1, 0,
+                             0, replace_quoted, new_names, NULL);
+
+    json_string_set(message, renamed);
+}
+
+static Report *renamed_report(const Renaming *renaming)
+{
+    Report *report = report_copy(renaming->original);
+    const char *match = fact_text(report->facts, "options.match");
+
+    rewrite_reproducers(report, look_up, renaming->new_names);
+    rename_in_message(fact(report->facts, "failure.signature"), renaming->new_names);
+    FOR_EACH_FACT (signature, report->facts, "failure.errors")
+        rename_in_message(signature, renaming->new_names);
+    if (match) {
+        g_autofree char *renamed =
+            g_regex_replace_eval(text_pattern("(?<![\\w\\\\])" WORD), match, -1, 0, 0, replace_word,
+                                 renaming->new_names, NULL);
+
+        fact_set_text(fact(report->facts, "options"), "match", renamed);
+    }
+    return report;
+}
+
+/* The old words may hold a name in its mangled form, or be of another part of the user's code. */
+static void adopt_failure(Report *report, const Replay *replay)
+{
+    json_t *failure = fact(report->facts, "failure");
+    g_autofree char *headline =
+        outcome_headline(replay->outcome, replay->invocation->toolkit->version);
+
+    fact_set_text(failure, "headline", headline);
+    fact_set_text(failure, "message", replay->outcome->message);
+    json_object_set_new(failure, "errors", json_words(replay->outcome->errors));
+}
+
+static bool all_fail_the_same(Report *report, const Toolkit *toolkit)
+{
+    g_autoptr(Replay) first = NULL;
+
+    for (const char *const *key = reproducer_keys; *key; key++) {
+        if (!fact(report->facts, *key))
+            continue;
+
+        g_autoptr(Replay) replay = report_replay(report, *key, toolkit, NULL);
+        if (!replay || replay->verdict != VERDICT_SAME)
+            return false;
+        if (!first)
+            first = g_steal_pointer(&replay);
+    }
+    adopt_failure(report, first);
+    return true;
+}
+
+static char *fresh_name(Renaming *renaming)
+{
+    for (;;) {
+        g_autofree char *name = g_strdup_printf("n%u", ++renaming->next_number);
+
+        if (!g_hash_table_contains(renaming->seen, name))
+            return g_steal_pointer(&name);
+    }
+}
+
+static bool try_renaming(Renaming *renaming, char **names, guint count)
+{
+    guint first_number = renaming->next_number;
+
+    progress_update("renaming: trying %u names", count);
+    for (guint i = 0; i < count; i++)
+        g_hash_table_insert(renaming->new_names, g_strdup(names[i]),
+                            name_is_string(names[i]) ? g_strdup("") : fresh_name(renaming));
+
+    g_autoptr(Report) candidate = renamed_report(renaming);
+    if (all_fail_the_same(candidate, renaming->toolkit)) {
+        g_clear_pointer(&renaming->best, report_free);
+        renaming->best = g_steal_pointer(&candidate);
+        return true;
+    }
+    for (guint i = 0; i < count; i++)
+        g_hash_table_remove(renaming->new_names, names[i]);
+    renaming->next_number = first_number;
+    return false;
+}
+
+/* Adds those that must stay to `needed`, unless that is NULL. */
+static void rename_group(Renaming *renaming, char **names, guint count, Words *needed)
+{
+    if (!count || interrupt_pending() || try_renaming(renaming, names, count))
+        return;
+    if (count == 1) {
+        if (needed)
+            words_add(needed, names[0]);
+        return;
+    }
+    rename_group(renaming, names, count / 2, needed);
+    rename_group(renaming, names + count / 2, count - count / 2, needed);
+}
+
+/* Every word of the header that nvcc includes by itself: threadIdx, float4, but also `size`. */
+static GHashTable *toolkit_words(const Invocation *invocation)
+{
+    GHashTable *words = word_table_new();
+
+    if (invocation->tool == TOOL_PTXAS)
+        return words;
+
+    const Flag *host_compiler = invocation_find_flag(invocation, "ccbin");
+    g_autoptr(Words) argv =
+        words_of(invocation->toolkit->nvcc, "-E", "-x", "cu", "/dev/null", NULL);
+    words_extend(argv, host_compiler ? host_compiler->words : NULL);
+
+    g_autoptr(Process) process = process_run(&(Command){argv, NULL, invocation->environment});
+    g_autoptr(Source) prelude = source_lex(LANGUAGE_CUDA, process->log, "");
+    for (guint i = 0; i < prelude->count; i++)
+        if (prelude->tokens[i].kind == TOKEN_NAME)
+            word_table_add(words, prelude->tokens[i].text);
+    return words;
+}
+
+/* A word that the toolkit uses too gives nothing away, and may be the toolkit's very own. */
+static void rename_all(Renaming *renaming, const Invocation *invocation)
+{
+    g_autoptr(GHashTable) public = toolkit_words(invocation);
+    g_autoptr(Words) own = words_new();
+    g_autoptr(Words) doubtful = words_new();
+
+    for (guint i = 0; i < renaming->names->len; i++) {
+        const char *name = words_at(renaming->names, i);
+
+        if (text_matches(name, "\\A__(builtin|nv|atomic|sync|is|has)_"))
+            continue;
+        if (!g_hash_table_contains(public, name))
+            words_add(own, name);
+        else if (g_hash_table_contains(renaming->declared, name))
+            words_add(doubtful, name);
+    }
+    rename_group(renaming, (char **)own->pdata, own->len, renaming->needed);
+    rename_group(renaming, (char **)doubtful->pdata, doubtful->len, NULL);
+}
+
+static void rename_some(Renaming *renaming, NameFilter filter, const void *data)
+{
+    g_autoptr(Words) picked = words_new();
+
+    for (guint i = 0; i < renaming->names->len; i++)
+        if (filter(words_at(renaming->names, i), data))
+            words_add(picked, words_at(renaming->names, i));
+    rename_group(renaming, (char **)picked->pdata, picked->len, renaming->needed);
+}
+
+Report *report_rename(const Report *report, const Invocation *invocation, NameFilter filter,
+                      const void *data, Words *needed, GError **error)
+{
+    g_autoptr(Words) names = words_new();
+    g_autoptr(GHashTable) seen = word_table_new();
+    g_autoptr(GHashTable) declared = word_table_new();
+    g_autoptr(GHashTable) new_names = word_table_new();
+    g_autoptr(Report) scanned = report_copy(report);
+    Renaming renaming = {report,   invocation->toolkit, names, seen,
+                         declared, new_names,           NULL,  needed};
+
+    rewrite_reproducers(scanned, collect, &renaming);
+    if (filter)
+        rename_some(&renaming, filter, data);
+    else if (try_renaming(&renaming, NULL, 0))
+        rename_all(&renaming, invocation);
+
+    g_autoptr(Report) best = renaming.best;
+    if (!interrupt_check(error))
+        return NULL;
+    if (!best && !filter) {
+        error_set(error, ERROR_MACHINE, "the reproducer did not fail when it was compiled again");
+        return NULL;
+    }
+    return best ? g_steal_pointer(&best) : report_copy(report);
+}

@@ -1,0 +1,14 @@
+/* Renames within the reproducers of a report, as far as they then still fail the same way. */
+#pragma once
+
+#include "cuda/invocation.h"
+#include "report/report.h"
+
+/* Whether this identifier or string (see Renamer) has to go. */
+typedef bool (*NameFilter)(const char *name, const void *data);
+
+/* Returns a copy of `report` in which the names that `filter` picks (NULL: all of the user's) are
+ * gone from the reproducers and the failure, verified again. Those that the failure needs stay,
+ * and are added to `needed`. `invocation` is the user's. */
+Report *report_rename(const Report *report, const Invocation *invocation, NameFilter filter,
+                      const void *data, Words *needed, GError **error);

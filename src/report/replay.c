@@ -1,0 +1,114 @@
+#include "report/replay.h"
+
+#include "report/run.h"
+#include "report/wording.h"
+#include "sys/files.h"
+#include "sys/machine.h"
+
+static Outcome *reported_failure(const json_t *failure)
+{
+    g_autoptr(Outcome) outcome = outcome_new(OUTCOME_UNKNOWN, fact_text(failure, "signature"));
+
+    if (!outcome_kind_from_name(fact_text(failure, "kind"), &outcome->kind) ||
+        !stage_from_name(fact_text(failure, "stage"), &outcome->stage))
+        return NULL;
+    outcome->stack = g_strdup(fact_text(failure, "stack"));
+    g_ptr_array_unref(outcome->errors);
+    outcome->errors = fact_words(failure, "errors");
+    return g_steal_pointer(&outcome);
+}
+
+static bool write_files(const Report *report, const json_t *entry, const Scratch *scratch,
+                        GError **error)
+{
+    g_autoptr(Words) names = entry_files(entry);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = scratch_file(scratch, words_at(names, i));
+
+        if (!file_write_scratch(path, report_file(report, words_at(names, i)), error))
+            return false;
+    }
+    return true;
+}
+
+/* With the report's flags alone: none from NVCC_APPEND_FLAGS. */
+static Invocation *invocation_of(const json_t *entry, const Toolkit *toolkit,
+                                 const Scratch *scratch, GError **error)
+{
+    const char *program = fact_is(entry, "tool", "ptxas") ? toolkit->ptxas : toolkit->nvcc;
+    g_autofree char *subfolder = g_path_get_dirname(fact_text(entry, "file"));
+    g_autofree char *directory = scratch_file(scratch, subfolder);
+    g_autoptr(Words) inputs = fact_words(entry, "inputs");
+    g_autoptr(Words) args = fact_words(entry, "args");
+    g_autoptr(Words) command = words_of(program, NULL);
+
+    if (!program) {
+        error_set(error, ERROR_MACHINE, "%s has no nvcc; name a whole toolkit with --cuda",
+                  toolkit->root);
+        return NULL;
+    }
+    words_extend(command, args);
+    words_extend(command, inputs);
+
+    g_autoptr(Invocation) base = invocation_from_command(command, directory, NULL, error);
+    return base ? invocation_with_flags(base, args) : NULL;
+}
+
+/* The limit is part of a runaway. Any other failure may come from a larger machine than this. */
+static Limits limits_of(const json_t *facts)
+{
+    Limits limits = {fact_number(facts, "options.timeout")};
+
+    if (fact_is(facts, "failure.kind", "memory"))
+        limits.memory_mb = MIN(fact_count(facts, "options.memory_limit"), machine_memory_mb());
+    return limits_or_defaults(limits);
+}
+
+static Replay *try_often(const Report *report, const Invocation *invocation,
+                         const CompileOptions *options, const Outcome *wanted, GError **error)
+{
+    bool same_build = fact_is(report->facts, "failure.toolkit", invocation->toolkit->version);
+    g_autoptr(Replay) replay = g_new0(Replay, 1);
+
+    replay->invocation = invocation_copy(invocation);
+    for (guint tries = report_tries(report); tries > 0; tries--) {
+        g_clear_pointer(&replay->outcome, outcome_free);
+        replay->outcome = compile_outcome(invocation, options, error);
+        if (!replay->outcome)
+            return NULL;
+        replay->verdict = same_build ? outcome_verdict(wanted, replay->outcome)
+                                     : outcome_verdict_across_toolkits(wanted, replay->outcome);
+        if (replay->verdict != VERDICT_GONE)
+            break;
+    }
+    return g_steal_pointer(&replay);
+}
+
+Replay *report_replay(const Report *report, const char *key, const Toolkit *toolkit, GError **error)
+{
+    const json_t *entry = fact(report->facts, key);
+    const char *pattern = fact_text(report->facts, "options.match");
+    g_autoptr(GRegex) match = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+    g_autoptr(Outcome) wanted = reported_failure(fact(report->facts, "failure"));
+
+    if (!wanted || (pattern && !match)) {
+        error_set(error, ERROR_INPUT, "the report's failure or --match is not one that we know");
+        return NULL;
+    }
+
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (!scratch || !write_files(report, entry, scratch, error))
+        return NULL;
+
+    g_autoptr(Invocation) invocation = invocation_of(entry, toolkit, scratch, error);
+    CompileOptions options = {limits_of(report->facts), match};
+    return invocation ? try_often(report, invocation, &options, wanted, error) : NULL;
+}
+
+void replay_free(Replay *replay)
+{
+    g_clear_pointer(&replay->outcome, outcome_free);
+    invocation_free(replay->invocation);
+    g_free(replay);
+}

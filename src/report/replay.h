@@ -1,0 +1,19 @@
+/* Compiles a report's reproducer again, from the report alone, and compares the failure. */
+#pragma once
+
+#include "cuda/outcome.h"
+#include "report/report.h"
+
+typedef struct {
+    Verdict verdict;
+    Outcome *outcome;       /* of the last try */
+    Invocation *invocation; /* its folder is gone */
+} Replay;
+
+/* `key` is one of reproducer_keys. A flaky failure
+ * gets several tries. The stack counts only on the version that was reported. */
+Replay *report_replay(const Report *report, const char *key, const Toolkit *toolkit,
+                      GError **error);
+
+void replay_free(Replay *replay);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
