@@ -91,7 +91,7 @@ char *toolkit_banner(const char *program, GError **error)
     return NULL;
 }
 
-char *toolkit_program_version(const char *program, GError **error)
+static char *ask_version(const char *program, GError **error)
 {
     g_autofree char *banner = toolkit_banner(program, error);
     char *version = banner ? text_capture(banner, "\\bV(\\d+(?:\\.\\d+)+)") : NULL;
@@ -108,6 +108,20 @@ char *toolkit_help(const char *program)
     g_autoptr(Process) process = ask(argv);
 
     return text_clean(process->log);
+}
+
+/* A corpus or a database names the same compiler thousands of times, so it is asked only once. */
+char *toolkit_program_version(const char *program, GError **error)
+{
+    static GMutex lock;
+    static GHashTable *versions;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    if (!versions)
+        versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!g_hash_table_lookup(versions, program))
+        g_hash_table_insert(versions, g_strdup(program), ask_version(program, error));
+    return g_strdup(g_hash_table_lookup(versions, program));
 }
 
 /* The ptxas beside nvcc; for a wrapper, the one that the real nvcc's PATH leads to. Where there is

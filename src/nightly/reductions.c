@@ -1,0 +1,183 @@
+/* Reduces one member of each group. Each reduction is a ptxbisect of its own, so one that crashes
+ * or overstays costs only itself. */
+#include "nightly/formats.h"
+#include "nightly/history.h"
+#include "sys/files.h"
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+
+#include <sys/stat.h>
+
+/* With less time than this a reduction has little to show, so the rest wait for the next night. */
+#define LEAST_SHARE_SECONDS 60.0
+
+/* --time-limit stops the search, after which a run still verifies, explains and reports. */
+#define FINISHING_SECONDS 120.0
+
+typedef struct {
+    gint64 deadline; /* monotonic */
+    gint expired;
+    GAsyncQueue *finished;
+} Alarm;
+
+const char *reduction_state_name(ReductionState state)
+{
+    static const char *const names[] = {"pending", "done", "failed", "impossible"};
+
+    return names[state];
+}
+
+static double seconds_since(gint64 began)
+{
+    return (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+}
+
+static void *ring(void *data)
+{
+    Alarm *alarm = data;
+    gint64 wait_us = MAX(alarm->deadline - g_get_monotonic_time(), 0);
+
+    if (!g_async_queue_timeout_pop(alarm->finished, wait_us))
+        g_atomic_int_set(&alarm->expired, 1);
+    return NULL;
+}
+
+static Process *run_within(Command command, double seconds)
+{
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    Alarm alarm = {g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC), 0, finished};
+    GThread *thread = g_thread_new("alarm", ring, &alarm);
+
+    command.cancel = &alarm.expired;
+
+    Process *process = process_run(&command);
+    g_async_queue_push(finished, &alarm);
+    g_thread_join(thread);
+    return process;
+}
+
+/* A steady failure before a flaky one, then the smallest file. NULL when all are refusals. */
+static const Cell *choose_member(const Group *group)
+{
+    const Cell *best = NULL;
+    gint64 least = G_MAXINT64;
+
+    for (guint i = 0; i < group->members->len; i++) {
+        const Cell *cell = group->members->pdata[i];
+        struct stat status;
+
+        if (cell->result->refused || stat(cell->kernel->path, &status) != 0)
+            continue;
+
+        gint64 cost = status.st_size + (result_is_flaky(cell->result) ? G_MAXINT32 : 0);
+        if (cost < least) {
+            least = cost;
+            best = cell;
+        }
+    }
+    return best;
+}
+
+static Words *arguments_for(const Night *night, const Cell *cell, const Invocation *invocation,
+                            const char *folder, double seconds)
+{
+    const Words *places = night->options->toolkit_places;
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *report = g_build_filename(folder, "report.json", NULL);
+    g_autoptr(Words) command = invocation_command(invocation);
+    Words *argv = words_of(self, "--out", folder, NULL);
+
+    words_addf(argv, "--time-limit=%.0f", MAX(seconds, 1));
+    words_addf(argv, "-j%u", night->options->jobs);
+    words_addf(argv, "--timeout=%g", cell->limits.cpu_seconds);
+    words_addf(argv, "--memory-limit=%u", cell->limits.memory_mb);
+    for (guint i = 0; i < places->len; i++) {
+        words_add(argv, "--toolkits");
+        g_ptr_array_add(argv, path_absolute(words_at(places, i), NULL));
+    }
+    if (g_file_test(report, G_FILE_TEST_EXISTS))
+        words_add(argv, "--resume");
+    words_extend(argv, night->options->reduce_options);
+    words_add(argv, "--");
+    words_extend(argv, command);
+    return argv;
+}
+
+/* What the machine or a signal prevented is tried again on the next night. */
+static ReductionState state_after(const Process *process)
+{
+    const int machine_at_fault = 3;
+
+    if (process_succeeded(process))
+        return REDUCTION_DONE;
+    if (interrupt_pending() || process->ending == ENDED_UNSTARTED ||
+        (process->ending == ENDED_BY_EXIT && process->status == machine_at_fault))
+        return REDUCTION_PENDING;
+    return REDUCTION_FAILED;
+}
+
+static bool reduce_group(const Night *night, Group *group, double seconds, GError **error)
+{
+    const Cell *cell = choose_member(group);
+    g_autoptr(Invocation) invocation = cell ? cell_invocation(cell, NULL) : NULL;
+
+    if (!invocation)
+        return true;
+
+    g_autofree char *groups = g_build_filename(night->out, GROUPS_NAME, NULL);
+    g_autofree char *folder = g_build_filename(groups, group->id, NULL);
+    g_autofree char *log = g_strconcat(folder, ".log", NULL);
+    g_autoptr(Words) argv = arguments_for(night, cell, invocation, folder, seconds);
+    if (!folder_make(groups, error))
+        return false;
+
+    progress_note("reducing %s for %s, within %.0f s", cell->kernel->name, group->id, seconds);
+    Command command = {argv, invocation->directory, invocation->environment};
+    g_autoptr(Process) process = run_within(command, seconds + MAX(seconds, FINISHING_SECONDS));
+    group->reduction = state_after(process);
+    return file_write(log, process->log, error) && history_save_groups(night, error) &&
+           interrupt_check(error);
+}
+
+static int compare_urgency(const void *a, const void *b)
+{
+    static const int rank[STATUS_COUNT] = {[STATUS_KNOWN] = 1, [STATUS_FLAKY] = 2};
+
+    return rank[(*(Group *const *)a)->status] - rank[(*(Group *const *)b)->status];
+}
+
+static GPtrArray *waiting_groups(const Night *night)
+{
+    GPtrArray *waiting = g_ptr_array_new();
+
+    for (guint i = 0; i < night->groups->len; i++) {
+        Group *group = night->groups->pdata[i];
+
+        if (group->reduction != REDUCTION_PENDING || group->members->len == 0)
+            continue;
+        if (choose_member(group))
+            g_ptr_array_add(waiting, group);
+        else
+            group->reduction = REDUCTION_IMPOSSIBLE;
+    }
+    g_ptr_array_sort(waiting, compare_urgency);
+    return waiting;
+}
+
+bool night_reduce(Night *night, GError **error)
+{
+    g_autoptr(GPtrArray) waiting = waiting_groups(night);
+    gint64 began = g_get_monotonic_time();
+
+    for (guint i = 0; i < waiting->len; i++) {
+        double left = night->options->reduce_seconds - seconds_since(began);
+        double share = MAX(left / (waiting->len - i), MIN(left, LEAST_SHARE_SECONDS));
+
+        if (left <= 0)
+            break;
+        if (!reduce_group(night, waiting->pdata[i], share, error))
+            return false;
+        night->reduce_seconds = seconds_since(began);
+    }
+    return true;
+}

@@ -1,0 +1,219 @@
+/* Results, and their stored form. */
+#include "nightly/result.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <string.h>
+
+/* A flaky kernel is steady again once this many tries in a row agree. */
+#define TRIES_KEPT 6
+#define LOG_KEPT_BYTES 4000
+
+Result *result_new(void)
+{
+    Result *result = g_new0(Result, 1);
+
+    result->tries = g_strdup("");
+    return result;
+}
+
+/* Keeps the part around the failure's message, which may follow any number of warnings. */
+static void shorten_log(Outcome *outcome)
+{
+    g_autofree char *log = g_steal_pointer(&outcome->log);
+
+    if (!log || outcome->kind == OUTCOME_COMPILES)
+        return;
+
+    const char *found = outcome->message ? strstr(log, outcome->message) : NULL;
+    const char *start = found && found - log > LOG_KEPT_BYTES / 2 ? found : log;
+    while (start > log && start[-1] != '\n' && found - start < LOG_KEPT_BYTES / 2)
+        start--;
+
+    g_autofree char *part = g_strndup(start, LOG_KEPT_BYTES);
+    outcome->log = text_clean(part);
+}
+
+void result_add_try(Result *result, Outcome *outcome)
+{
+    g_autofree char *earlier = result->tries;
+    bool compiles = outcome->kind == OUTCOME_COMPILES;
+
+    result->tries = g_strconcat(strlen(earlier) < TRIES_KEPT ? earlier : earlier + 1,
+                                compiles ? "." : "x", NULL);
+    if (compiles && strchr(result->tries, 'x')) {
+        outcome_free(outcome);
+        return;
+    }
+    shorten_log(outcome);
+    g_clear_pointer(&result->outcome, outcome_free);
+    result->outcome = outcome;
+}
+
+bool result_fails(const Result *result)
+{
+    return result->outcome->kind != OUTCOME_COMPILES;
+}
+
+bool result_is_flaky(const Result *result)
+{
+    return strchr(result->tries, 'x') && strchr(result->tries, '.');
+}
+
+json_t *path_to_json(const char *path, const Corpus *corpus)
+{
+    g_autofree char *escaped = g_strescape(corpus_relative(corpus, path), NULL);
+
+    return json_string(escaped);
+}
+
+char *path_from_json(const json_t *value, const Corpus *corpus)
+{
+    g_autofree char *path = json_is_string(value) ? g_strcompress(json_string_value(value)) : NULL;
+
+    if (!path || g_path_is_absolute(path))
+        return g_steal_pointer(&path);
+    return g_build_filename(corpus->root, path, NULL);
+}
+
+json_t *failure_to_json(const Outcome *outcome)
+{
+    return json_pack("{s:s, s:s, s:o, s:o}", "kind", outcome_kind_name(outcome->kind), "stage",
+                     stage_name(outcome->stage), "signature", json_text(outcome->signature),
+                     "message", json_text(outcome->message));
+}
+
+Outcome *failure_from_json(const json_t *object)
+{
+    const char *kind_name, *stage_text, *signature, *message;
+    OutcomeKind kind;
+    Stage stage;
+
+    if (json_unpack((json_t *)object, "{s:s, s:s, s:s, s:s}", "kind", &kind_name, "stage",
+                    &stage_text, "signature", &signature, "message", &message) != 0 ||
+        !outcome_kind_from_name(kind_name, &kind) || !stage_from_name(stage_text, &stage) ||
+        kind == OUTCOME_COMPILES || kind == OUTCOME_UNKNOWN)
+        return NULL;
+
+    Outcome *outcome = outcome_new(kind, message);
+    outcome->stage = stage;
+    g_free(outcome->signature);
+    outcome->signature = g_strdup(signature);
+    return outcome;
+}
+
+static json_t *outcome_to_json(const Outcome *outcome, const Corpus *corpus)
+{
+    g_autoptr(json_t) details = json_pack(
+        "{s:o, s:o, s:o?, s:i, s:o}", "architecture", json_text(outcome->architecture), "stack",
+        json_text(outcome->stack), "file",
+        outcome->file ? path_to_json(outcome->file, corpus) : NULL, "line", outcome->line, "log",
+        json_text(outcome->log));
+    json_t *object = failure_to_json(outcome);
+
+    json_object_update(object, details);
+    return object;
+}
+
+static Outcome *outcome_from_json(const json_t *object, const Corpus *corpus)
+{
+    Outcome *outcome = failure_from_json(object);
+
+    if (!outcome)
+        return NULL;
+    outcome->architecture = g_strdup(json_get_text(object, "architecture"));
+    outcome->stack = g_strdup(json_get_text(object, "stack"));
+    outcome->file = path_from_json(json_object_get(object, "file"), corpus);
+    outcome->line = json_integer_value(json_object_get(object, "line"));
+    g_free(outcome->log);
+    outcome->log = g_strdup(json_get_text(object, "log"));
+    return outcome;
+}
+
+/* `details`, which this takes, with the keys of a place. */
+static json_t *placed(json_t *details, const Place *place, const Corpus *corpus)
+{
+    g_autoptr(json_t) where =
+        json_pack("{s:o, s:i, s:i, s:i, s:o, s:i}", "file", path_to_json(place->file, corpus),
+                  "line", place->line, "column", place->column, "length", place->length, "source",
+                  json_text(place->source), "characters", place->characters);
+
+    json_object_update(details, where);
+    return details;
+}
+
+static json_t *finding_to_json(const Finding *finding, const Corpus *corpus)
+{
+    json_t *notes = json_array();
+
+    for (guint i = 0; i < finding->notes->len; i++) {
+        const Note *note = finding->notes->pdata[i];
+        json_t *details = json_pack("{s:o}", "message", json_text(note->message));
+
+        json_array_append_new(notes, placed(details, &note->place, corpus));
+    }
+    return placed(json_pack("{s:s, s:o, s:o, s:o, s:i, s:i, s:o}", "id", finding->id, "message",
+                            json_text(finding->message), "fix", json_text(finding->fix), "function",
+                            json_text(finding->function), "first_line", finding->first_line,
+                            "last_line", finding->last_line, "notes", notes),
+                  &finding->place, corpus);
+}
+
+/* In the form that findings_from_answer reads. */
+static json_t *findings_to_answer(const Findings *findings, const Corpus *corpus)
+{
+    json_t *found = json_array();
+    json_t *unchecked = json_array();
+
+    for (guint i = 0; i < findings->found->len; i++)
+        json_array_append_new(found, finding_to_json(findings->found->pdata[i], corpus));
+    for (guint i = 0; i < findings->unchecked->len; i++) {
+        const Unchecked *entry = findings->unchecked->pdata[i];
+        json_t *details = json_pack("{s:o, s:o}", "function", json_text(entry->function), "reason",
+                                    json_text(entry->reason));
+
+        json_array_append_new(unchecked, placed(details, &entry->place, corpus));
+    }
+    return json_pack("{s:o, s:o}", "findings", found, "unchecked", unchecked);
+}
+
+json_t *result_to_json(const Result *result, const Corpus *corpus)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:o*, s:o*, s:o*}", "key", result->key, "headers",
+                     result->headers, "contents", result->contents, "tries", result->tries,
+                     "failure",
+                     result_fails(result) ? outcome_to_json(result->outcome, corpus) : NULL,
+                     "refused", result->refused ? json_true() : NULL, "checks",
+                     result->findings ? findings_to_answer(result->findings, corpus) : NULL);
+}
+
+Result *result_from_json(const json_t *object, const Corpus *corpus)
+{
+    const json_t *failure = json_object_get(object, "failure");
+    const json_t *checks = json_object_get(object, "checks");
+    g_autoptr(Result) result = g_new0(Result, 1);
+
+    result->key = g_strdup(json_get_text(object, "key"));
+    result->headers = g_strdup(json_get_text(object, "headers"));
+    result->contents = g_strdup(json_get_text(object, "contents"));
+    result->tries = g_strdup(json_get_text(object, "tries"));
+    result->refused = json_is_true(json_object_get(object, "refused"));
+    result->outcome =
+        failure ? outcome_from_json(failure, corpus) : outcome_new(OUTCOME_COMPILES, "compiles");
+    result->findings = checks ? findings_from_answer(checks, corpus->root) : NULL;
+    if (!result->key || !result->headers || !result->contents || !result->tries || !result->outcome)
+        return NULL;
+    return g_steal_pointer(&result);
+}
+
+void result_free(Result *result)
+{
+    g_free(result->key);
+    g_free(result->headers);
+    g_free(result->contents);
+    g_free(result->tries);
+    g_clear_pointer(&result->outcome, outcome_free);
+    g_clear_pointer(&result->findings, findings_free);
+    g_free(result);
+}
