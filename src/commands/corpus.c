@@ -128,7 +128,8 @@ static bool check_flags(const Words *flags, GError **error)
         const char *flag = words_at(flags, i);
         const char *value;
 
-        if (g_str_has_prefix(flag, "--") && (i == 0 || !text_matches(words_at(flags, i - 1), "\\A-X|-options\\z")) &&
+        if (g_str_has_prefix(flag, "--") &&
+            (i == 0 || !text_matches(words_at(flags, i - 1), "\\A-X|-options\\z")) &&
             !flag_table_find(TOOL_NVCC, flag, &value) && !flag_table_find(TOOL_PTXAS, flag, &value))
             return error_set(error, ERROR_INPUT,
                              "unknown option %s; if it is the compiler's, put it after --", flag);

@@ -16,8 +16,8 @@ static Invocation *invocation_of_file(const Cell *cell, GError **error)
         words_addf(arguments, "-arch=%s", cell->architecture);
     words_addf(arguments, "%s%s", *input == '-' ? "./" : "", input);
 
-    g_autoptr(Invocation) invocation = invocation_from_arguments(arguments, kernel->directory,
-                                     toolkit->nvcc ? toolkit->nvcc : toolkit->ptxas, error);
+    g_autoptr(Invocation) invocation = invocation_from_arguments(
+        arguments, kernel->directory, toolkit->nvcc ? toolkit->nvcc : toolkit->ptxas, error);
     return invocation ? inputs_with_ptx_target(invocation) : NULL;
 }
 

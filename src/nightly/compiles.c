@@ -4,6 +4,7 @@
 #include "cuda/health.h"
 #include "intake/inputs.h"
 #include "nightly/night.h"
+#include "report/run.h"
 #include "sys/files.h"
 #include "sys/parallel.h"
 #include "sys/progress.h"
@@ -13,7 +14,7 @@
 #include <string.h>
 
 /* health_check lays these at the machine's door. In a corpus they concern one kernel only. */
-#define UNSUPPORTED "lacks the architecture|this ptxas reads only up to|has a newer \.target"
+#define UNSUPPORTED "lacks the architecture|this ptxas reads only up to|has a newer \\.target"
 #define KERNELS_OWN UNSUPPORTED "|byte order mark|nothing to compile|cannot make 32-bit code"
 
 typedef struct {
@@ -44,7 +45,8 @@ static Result *recall(Night *night, const Invocation *invocation, const char *ke
     return contents && g_str_equal(contents, result->contents) ? g_steal_pointer(&result) : NULL;
 }
 
-/* A compile that stops in the preprocessor may lack a file, which no list of those read can show. */
+/* A compile that stops in the preprocessor may lack a file, which no list of those read can show.
+ */
 static void fingerprint(const Job *job, const Compilation *compilation)
 {
     const Invocation *invocation = job->invocation;
@@ -101,7 +103,8 @@ static Outcome *try_once(const Job *job, const CompileOptions *options, GError *
     return outcome;
 }
 
-/* A failure is tried once more, to tell a flaky one, unless that means waiting for a limit again. */
+/* A failure is tried once more, to tell a flaky one, unless that means waiting for a limit again.
+ */
 static bool run_compiler(Job *job, GError **error)
 {
     const CompileOptions options = {.limits = limits_or_defaults(job->cell->limits)};
@@ -113,7 +116,7 @@ static bool run_compiler(Job *job, GError **error)
     bool fails = outcome->kind != OUTCOME_COMPILES;
     bool confirm = fails && outcome->kind != OUTCOME_HANG && outcome->kind != OUTCOME_MEMORY;
     if (fails && (!inputs_check(job->invocation, error) ||
- !health_check(job->invocation, outcome, &options, error)))
+                  !health_check(job->invocation, outcome, &options, error)))
         return false;
     job->changed = true;
     result_add_try(job->result, g_steal_pointer(&outcome));

@@ -204,7 +204,8 @@ static char *root_of_build(const Database *database)
     g_autofree char *build = g_path_get_dirname(path);
     g_autofree char *cache_path = g_build_filename(build, "CMakeCache.txt", NULL);
     g_autofree char *cache = file_read_text(cache_path, NULL);
-    char *sources = cache ? text_capture(cache, "^CMAKE_HOME_DIRECTORY:INTERNAL=([^\\r\\n]+)") : NULL;
+    char *sources =
+        cache ? text_capture(cache, "^CMAKE_HOME_DIRECTORY:INTERNAL=([^\\r\\n]+)") : NULL;
 
     if (sources)
         return sources;

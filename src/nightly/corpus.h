@@ -9,12 +9,12 @@
 #define LOCK_NAME "corpus.lock"
 
 typedef struct {
-    char *name;      /* relative to the corpus, fit to print, and unique */
-    char *path;      /* absolute */
-    char *directory; /* where the compiler runs */
-    json_t *entry;   /* see manifest_entry */
+    char *name;             /* relative to the corpus, fit to print, and unique */
+    char *path;             /* absolute */
+    char *directory;        /* where the compiler runs */
+    json_t *entry;          /* see manifest_entry */
     Invocation *invocation; /* a build's own command, or NULL */
-    char *problem; /* why the build's command cannot be used, or NULL */
+    char *problem;          /* why the build's command cannot be used, or NULL */
 } Kernel;
 
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
 Corpus *corpus_of_folder(const char *folder, const char *manifest_path, GError **error);
 
 /* Every CUDA entry of the build's compile_commands.json. `cuda_root` may be NULL. */
-Corpus *corpus_of_build(const char *build, const char *manifest_path, const char *cuda_root, GError **error);
+Corpus *corpus_of_build(const char *build, const char *manifest_path, const char *cuda_root,
+                        GError **error);
 
 /* A folder as the manifest writes it, relative or from "~/", made absolute. */
 char *corpus_resolve(const Corpus *corpus, const char *folder);

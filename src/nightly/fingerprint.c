@@ -165,8 +165,7 @@ static Words *search_folders(const Invocation *invocation)
     return folders;
 }
 
-static void add_namesakes(Words *parts, const Words *folders,
-                          const char *name)
+static void add_namesakes(Words *parts, const Words *folders, const char *name)
 {
     for (guint i = 0; name && i < folders->len; i++) {
         g_autofree char *path = g_build_filename(words_at(folders, i), name, NULL);

@@ -183,8 +183,8 @@ static Group *found_group(Sorter *sorter, const Cell *cell)
     const Outcome *outcome = cell->result->outcome;
     g_autoptr(json_t) shared = failure_to_json(outcome);
     g_autoptr(Words) parts = words_of(outcome->signature, outcome->stack, NULL);
-    g_autofree char *stage = g_strndup(stage_name(outcome->stage),
-                                       strcspn(stage_name(outcome->stage), "+"));
+    g_autofree char *stage =
+        g_strndup(stage_name(outcome->stage), strcspn(stage_name(outcome->stage), "+"));
     g_autofree char *id = NULL;
 
     do {

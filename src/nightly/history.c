@@ -56,11 +56,11 @@ static bool load(Night *night, json_t *history)
             return false;
         g_ptr_array_add(night->groups, group);
     }
-    json_object_foreach (kernels, name, kernel)
-        if (!each_has(json_object_get(kernel, "cells"), "toolkit", "variant") ||
-            !each_has(json_object_get(kernel, "findings"), "key", "id") ||
-            !each_has(json_object_get(kernel, "findings"), "file", "message"))
-            return false;
+    json_object_foreach(
+        kernels, name,
+        kernel) if (!each_has(json_object_get(kernel, "cells"), "toolkit", "variant") ||
+                    !each_has(json_object_get(kernel, "findings"), "key", "id") ||
+                    !each_has(json_object_get(kernel, "findings"), "file", "message")) return false;
 
     const json_t *last = json_array_get(nights, json_array_size(nights) - 1);
     night->past = json_incref(kernels);
@@ -173,9 +173,9 @@ static void carry_over(const Night *night, const Cell *cell, json_t *cells, json
 static void record_cell(const Night *night, const Cell *cell, json_t *kernels, json_t *open)
 {
     if (!json_object_get(kernels, cell->kernel->name))
-        json_object_set_new(kernels, cell->kernel->name,
-                            json_pack("{s:[], s:O*}", "cells", "findings",
-                                      history_findings(night, cell->kernel)));
+        json_object_set_new(
+            kernels, cell->kernel->name,
+            json_pack("{s:[], s:O*}", "cells", "findings", history_findings(night, cell->kernel)));
     if (!cell->result)
         return;
 

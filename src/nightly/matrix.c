@@ -82,7 +82,8 @@ static Cell *cell_new(const NightOptions *options, const Kernel *kernel, const C
     return cell;
 }
 
-/* Borrowed names; a lone NULL stands for no choice. A kernel that names an architecture keeps it. */
+/* Borrowed names; a lone NULL stands for no choice. A kernel that names an architecture keeps it.
+ */
 static GPtrArray *architectures_of(const NightOptions *options, const Kernel *kernel)
 {
     const json_t *listed = json_object_get(kernel->entry, "architectures");

@@ -12,7 +12,7 @@ typedef struct {
     const char *name;    /* of the corpus or the build, as the user gave it */
     const char *cuda_root;
     Words *toolkit_places, *flags;
-    Words *merge_folders; /* that hold shards' results */
+    Words *merge_folders;  /* that hold shards' results */
     Words *reduce_options; /* passed on to each reduction */
     Limits limits;         /* 0: as the manifest says, or the default */
     guint jobs;

@@ -59,7 +59,8 @@ static GHashTable *known_keys(const Night *night)
     const char *name;
     json_t *kernel;
 
-    json_object_foreach (night->past, name, kernel) {
+    json_object_foreach(night->past, name, kernel)
+    {
         const json_t *records = json_object_get(kernel, "findings");
 
         for (size_t i = 0; i < json_array_size(records); i++)
@@ -102,12 +103,13 @@ static void notice_gone(Night *night, const Cell *cell, GHashTable *noticed)
     const json_t *expected = earlier ? NULL : json_object_get(kernel->entry, "findings");
 
     for (size_t i = 0; i < json_array_size(earlier); i++)
-        add_notice(night, noticed, (Notice){STATUS_FIXED, json_array_get(earlier, i), NULL, kernel});
+        add_notice(night, noticed,
+                   (Notice){STATUS_FIXED, json_array_get(earlier, i), NULL, kernel});
     for (size_t i = 0; i < json_array_size(expected); i++) {
         const char *id = json_string_value(json_array_get(expected, i));
-        g_autoptr(json_t) record =
-            json_pack("{s:s+, s:s, s:s, s:i, s:s}", "key", id, kernel->name, "id", id, "file",
-                      kernel->name, "line", 0, "message", "expected by the manifest, but not found");
+        g_autoptr(json_t) record = json_pack("{s:s+, s:s, s:s, s:i, s:s}", "key", id, kernel->name,
+                                             "id", id, "file", kernel->name, "line", 0, "message",
+                                             "expected by the manifest, but not found");
 
         if (!has_finding(cell, id))
             add_notice(night, noticed, (Notice){STATUS_FIXED, record, NULL, kernel});

@@ -105,11 +105,11 @@ Outcome *failure_from_json(const json_t *object)
 
 static json_t *outcome_to_json(const Outcome *outcome, const Corpus *corpus)
 {
-    g_autoptr(json_t) details = json_pack(
-        "{s:o, s:o, s:o?, s:i, s:o}", "architecture", json_text(outcome->architecture), "stack",
-        json_text(outcome->stack), "file",
-        outcome->file ? path_to_json(outcome->file, corpus) : NULL, "line", outcome->line, "log",
-        json_text(outcome->log));
+    g_autoptr(json_t) details =
+        json_pack("{s:o, s:o, s:o?, s:i, s:o}", "architecture", json_text(outcome->architecture),
+                  "stack", json_text(outcome->stack), "file",
+                  outcome->file ? path_to_json(outcome->file, corpus) : NULL, "line", outcome->line,
+                  "log", json_text(outcome->log));
     json_t *object = failure_to_json(outcome);
 
     json_object_update(object, details);

@@ -82,9 +82,9 @@ static void judge_cell(const Night *night, Row row, Cell *cell)
 {
     const json_t *last = last_state(night, row, cell);
 
-    cell->expected = cell->group && entry_describes(cell->kernel->entry,
-                                                    cell->column->toolkit->version,
-                                                    cell->result->outcome);
+    cell->expected =
+        cell->group &&
+        entry_describes(cell->kernel->entry, cell->column->toolkit->version, cell->result->outcome);
     cell->status = cell->group ? status_of_failure(cell, last) : status_of_success(cell, last);
     if (cell->status == STATUS_FIXED || cell->status == STATUS_CHANGED)
         cell->former = night_find_group(night, json_get_text(last, "group"));

@@ -185,7 +185,8 @@ bool store_compact(Store *store, bool keep_unused, GError **error)
     json_t *line;
 
     g_hash_table_remove_all(store->written);
-    json_object_foreach (store->results, key, line) {
+    json_object_foreach(store->results, key, line)
+    {
         json_int_t unused =
             g_hash_table_contains(store->used, key) ? 0 : number_at(line, "unused") + 1;
 

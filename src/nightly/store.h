@@ -21,7 +21,8 @@ const Words *store_headers(Store *store, const char *id);
 char *store_add_headers(Store *store, const Words *paths); /* returns the list's id */
 bool store_add(Store *store, const Result *result, GError **error);
 
-/* Replaces the journal in one step: with what this night used, and perhaps what the last few did. */
+/* Replaces the journal in one step: with what this night used, and perhaps what the last few did.
+ */
 bool store_compact(Store *store, bool keep_unused, GError **error);
 
 void store_free(Store *store);

@@ -104,7 +104,8 @@ char *phrase_no_report(const Night *night, const Group *group)
         return g_strdup_printf("could not be reduced; see " GROUPS_NAME "/%s.log", group->id);
     if (group->reduction == REDUCTION_DONE)
         return g_strdup("reduced on an earlier night");
-    return g_strdup(group->reduction == REDUCTION_PENDING ? "not reduced yet" : "nothing to reduce");
+    return g_strdup(group->reduction == REDUCTION_PENDING ? "not reduced yet"
+                                                          : "nothing to reduce");
 }
 
 GPtrArray *groups_to_report(const Night *night)

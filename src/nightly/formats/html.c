@@ -19,7 +19,8 @@ static const char style[] = "#all:not(:checked)~.wide .quiet{display:none}\n"
 
 static const char *class_of(Status status)
 {
-    static const char *const classes[] = {"bad", "bad", "good", "odd", "odd", "bad", "none", "good"};
+    static const char *const classes[] = {"bad", "bad", "good", "odd",
+                                          "odd", "bad", "none", "good"};
 
     return classes[status];
 }
@@ -107,7 +108,8 @@ static void add_trend_table(GString *page, const json_t *trend)
 {
     size_t count = json_array_size(trend);
 
-    page_add(page, "<div class=\"wide\"><table id=\"trend\"><thead><tr><th>Night</th><th>Date</th>");
+    page_add(page,
+             "<div class=\"wide\"><table id=\"trend\"><thead><tr><th>Night</th><th>Date</th>");
     for (Status status = 0; status < STATUS_COUNT; status++)
         page_add(page, "<th>%s</th>", status_name(status));
     page_add(page, "<th>findings</th></tr></thead><tbody>\n");

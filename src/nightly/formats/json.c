@@ -33,10 +33,10 @@ static json_t *group_json(const Night *night, const Group *group)
     g_autofree char *folder = report ? g_path_get_dirname(report) : NULL;
     g_autoptr(json_t) failure = failure_to_json(group->failure);
     json_t *kernels = json_array();
-    json_t *object = json_pack("{s:s, s:s, s:s, s:s, s:s?, s:o}", "id", group->id, "status",
-                               status_name(group->status), "first_seen", group->first_seen,
-                               "reduction", reduction_state_name(group->reduction), "folder", folder,
-                               "kernels", kernels);
+    json_t *object =
+        json_pack("{s:s, s:s, s:s, s:s, s:s?, s:o}", "id", group->id, "status",
+                  status_name(group->status), "first_seen", group->first_seen, "reduction",
+                  reduction_state_name(group->reduction), "folder", folder, "kernels", kernels);
     const Kernel *last = NULL;
 
     for (guint i = 0; i < group->members->len; i++) {
@@ -97,9 +97,10 @@ char *night_json(const Night *night)
     json_t *stats = json_pack("{s:i, s:i, s:f, s:f}", "compiled", night->compiled, "reused",
                               night->reused, "compile_seconds", night->compile_seconds,
                               "reduce_seconds", night->reduce_seconds);
-    g_autoptr(json_t) whole = json_pack(
-        "{s:i, s:i, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "format", NIGHT_FORMAT, "night",
-        night->number, "date", night->date, "news", night_has_news(night), "counts", counts, "stats",
-        stats, "groups", groups, "findings", findings, "unchecked", unchecked, "compiles", cells);
+    g_autoptr(json_t) whole =
+        json_pack("{s:i, s:i, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "format", NIGHT_FORMAT,
+                  "night", night->number, "date", night->date, "news", night_has_news(night),
+                  "counts", counts, "stats", stats, "groups", groups, "findings", findings,
+                  "unchecked", unchecked, "compiles", cells);
     return json_format(whole);
 }

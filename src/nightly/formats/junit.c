@@ -72,19 +72,20 @@ static void add_suite(GString *xml, Suite *suite)
 {
     const guint *counts = suite->counts;
 
-    page_add(xml,
-             "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n",
-             suite->name,
-             counts[CASE_PASSED] + counts[CASE_FAILED] + counts[CASE_ERROR] + counts[CASE_SKIPPED],
-             counts[CASE_FAILED], counts[CASE_ERROR], counts[CASE_SKIPPED]);
+    page_add(
+        xml,
+        "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n",
+        suite->name,
+        counts[CASE_PASSED] + counts[CASE_FAILED] + counts[CASE_ERROR] + counts[CASE_SKIPPED],
+        counts[CASE_FAILED], counts[CASE_ERROR], counts[CASE_SKIPPED]);
     g_string_append(g_string_append(xml, suite->cases->str), "  </testsuite>\n");
     g_string_free(suite->cases, TRUE);
 }
 
 char *night_junit(const Night *night)
 {
-    g_autoptr(GString) xml =
-        g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ptxbisect\">\n");
+    g_autoptr(GString) xml = g_string_new(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ptxbisect\">\n");
     Suite compiles = {"compiles", g_string_new(NULL)};
     Suite findings = {"findings", g_string_new(NULL)};
 

@@ -49,11 +49,13 @@ char *night_sarif(const Night *night)
     /* Code scanning wants paths from the top of the checkout, which is where CI runs. */
     g_autofree char *here = g_get_current_dir();
     const char *root = night->corpus->root;
-    g_autoptr(Sarif) sarif = sarif_new(night->options->version, path_below(root, here) ? here : root);
+    g_autoptr(Sarif) sarif =
+        sarif_new(night->options->version, path_below(root, here) ? here : root);
 
     for (guint i = 0; i < night->cells->len; i++) {
         const Cell *cell = night->cells->pdata[i];
-        const Findings *findings = cell->runs_checks && cell->result ? cell->result->findings : NULL;
+        const Findings *findings =
+            cell->runs_checks && cell->result ? cell->result->findings : NULL;
 
         if (cell->group)
             add_failure(sarif, night, cell);

@@ -1,11 +1,11 @@
 /* The summary for a terminal, or for cron's mail: what changed, and then one line for the rest. */
+#include "sys/text.h"
 #include "nightly/formats.h"
 #include "nightly/notices.h"
 #include "nightly/shards.h"
 #include "report/wording.h"
 #include "sys/files.h"
 #include "sys/progress.h"
-#include "sys/text.h"
 
 #define NAMES_SHOWN 5
 #define LINES_SHOWN 40
@@ -14,7 +14,8 @@
 G_GNUC_PRINTF(4, 5)
 static void add_row(GString *text, const char *label, Status status, const char *format, ...)
 {
-    static const char *const colours[STATUS_COUNT] = {"1;31", "1;33", "1;32", "33", [STATUS_UNKNOWN] = "1;35"};
+    static const char *const colours[STATUS_COUNT] = {"1;31", "1;33", "1;32",
+                                                      "33", [STATUS_UNKNOWN] = "1;35"};
     const char *colour = *label && stream_takes_colour(stdout) ? colours[status] : NULL;
     va_list arguments;
 
@@ -42,7 +43,8 @@ static void add_report_row(GString *text, const Night *night, const Group *group
     g_autofree char *report = group_file(night, group, "report.md");
     g_autofree char *where = report ? shown_path(night, report) : phrase_no_report(night, group);
 
-    add_row(text, "", STATUS_PASS, "%s%s: %s", group->was_open ? "known as " : "", group->id, where);
+    add_row(text, "", STATUS_PASS, "%s%s: %s", group->was_open ? "known as " : "", group->id,
+            where);
 }
 
 static void add_changes(GString *text, const Night *night)
