@@ -22,12 +22,6 @@ typedef struct {
     bool warned;
 } Run;
 
-Limits limits_or_defaults(Limits asked)
-{
-    return (Limits){asked.cpu_seconds > 0 ? asked.cpu_seconds : DEFAULT_TIMEOUT_SECONDS,
-                    asked.memory_mb > 0 ? asked.memory_mb : machine_memory_mb() / 2};
-}
-
 static Report *save_reduction(Run *run, const Reduction *reduction, bool finished, GError **error)
 {
     g_autoptr(Report) report = report_of_reduction(reduction, &run->reduction, finished);

@@ -4,8 +4,6 @@
 #include "reduction/reduction.h"
 #include "report/report.h"
 
-#define DEFAULT_TIMEOUT_SECONDS 600
-
 typedef struct {
     const char *folder;          /* the run folder, as it is to be shown */
     const char *version;         /* of ptxbisect */
@@ -19,6 +17,3 @@ typedef struct {
 /* Returns what is now in the run folder, also after a signal. When the command compiles, nothing
  * is written, and the report has no "repro". */
 Report *run_reduction(const Invocation *invocation, const RunOptions *options, GError **error);
-
-/* `asked`, with the defaults in place of zeros. */
-Limits limits_or_defaults(Limits asked);

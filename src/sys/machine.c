@@ -82,3 +82,9 @@ guint machine_jobs(int asked)
     return asked > 0 ? (guint)asked
                      : MIN(machine_cores(), machine_memory_mb() / TYPICAL_COMPILE_MB);
 }
+
+Limits limits_or_defaults(Limits asked)
+{
+    return (Limits){asked.cpu_seconds > 0 ? asked.cpu_seconds : DEFAULT_TIMEOUT_SECONDS,
+                    asked.memory_mb > 0 ? asked.memory_mb : machine_memory_mb() / 2};
+}
