@@ -5,6 +5,7 @@
 #include "cuda/health.h"
 #include "report/replay.h"
 #include "report/run.h"
+#include "sys/machine.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
