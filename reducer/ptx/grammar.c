@@ -1,35 +1,42 @@
 /* What the search needs to know of PTX. */
-#include "reducer/grammar.h"
-#include "reducer/ptx/statements.h"
+#include "reducer/ptx/rewrite.h"
+#include "reducer/ptx/sweep.h"
 
-static void propose_statements(const Subject *subject, EditList *edits)
-{
-    const GArray *statements = subject->tree;
+enum { TOKEN_WEIGHT = 64, WORST_NAME_WEIGHT = 15 };
 
-    for (guint i = 0; i < statements->len; i++) {
-        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
-        guint end = g_array_index(statements, PtxStatement, statement->last).span.end;
-
-        if (statement->kind != PTX_CLOSE)
-            edits_delete(edits, (Span){statement->span.start, end});
-    }
-}
-
-static const Pass passes[] = {{"ptx-statement", propose_statements, 0.5, 0, "delete a statement"}};
+static const Pass passes[] = {
+#define PASS(...) {__VA_ARGS__},
+#include "reducer/passes/ptx/passes.def"
+#undef PASS
+};
 
 static void *parse(const Source *source)
 {
-    return ptx_statements(source);
+    return ptx_tree_new(source);
 }
 
 static void free_tree(void *tree)
 {
-    g_array_unref(tree);
+    ptx_tree_free(tree);
 }
 
-static Source *sweep(const Subject *base G_GNUC_UNUSED, const Source *edited)
+/* High numbers and mangled parameters weigh a little, so that renumbering counts as progress. */
+static guint weigh(const Token *token)
 {
-    return source_ref(edited);
+    guint weight = TOKEN_WEIGHT * token_size(token);
+
+    if (token->kind != TOKEN_NAME)
+        return weight;
+    if (strstr(token->text, "_param_"))
+        return weight + WORST_NAME_WEIGHT;
+
+    guint64 number = g_ascii_strtoull(ptx_number_of(token->text), NULL, 10);
+    return weight + MIN(number, WORST_NAME_WEIGHT);
 }
 
-const Grammar ptx_grammar = {passes, G_N_ELEMENTS(passes), parse, free_tree, sweep, token_size};
+const Grammar ptx_grammar = {.passes = passes,
+                             .pass_count = G_N_ELEMENTS(passes),
+                             .parse = parse,
+                             .free_tree = free_tree,
+                             .sweep = ptx_sweep,
+                             .weigh = weigh};

@@ -1,27 +1,54 @@
 /* An instruction survives if its opcode does: operands are rewritten freely. */
 #include "reducer/ptx/locations.h"
 
+#include "reducer/hash.h"
 #include "reducer/ptx/statements.h"
-
-typedef struct Position {
-    guint file, line;
-    struct Position *caller; /* where it was inlined, or NULL */
-    bool is_reported;
-} Position;
-
-typedef struct {
-    GHashTable *paths;    /* by file number */
-    GHashTable *latest;   /* Position, by "file line column" */
-    GPtrArray *positions; /* owns them */
-} LineTable;
 
 static guint number_at(const Token *token)
 {
     return (guint)g_ascii_strtoull(token->text, NULL, 10);
 }
 
+static char *position_at(const Token *numbers)
+{
+    return g_strjoin(" ", numbers[0].text, numbers[1].text, numbers[2].text, NULL);
+}
+
+/* `inlined_at` names the latest .loc with that file, line and column; ptxas insists on one. */
+static guint find_caller(GHashTable *latest, const Source *source, Span loc)
+{
+    guint inlined_at = ptx_find(source, loc, "inlined_at");
+
+    if (inlined_at == PTX_NONE || inlined_at + 3 >= loc.end)
+        return PTX_NONE;
+
+    g_autofree char *position = position_at(&source->tokens[inlined_at + 1]);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(latest, position)) - 1;
+}
+
+guint *ptx_locations(const Source *source, const GArray *statements)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint *locations = g_new(guint, statements->len + 1), current = PTX_NONE;
+
+    for (guint i = 0; i < statements->len; i++) {
+        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
+
+        locations[i] = statement->kind == PTX_INSTRUCTION ? current : PTX_NONE;
+        if (statement->kind == PTX_FUNCTION) {
+            current = PTX_NONE;
+        } else if (statement->kind == PTX_LOC && span_length(statement->span) >= 4) {
+            locations[i] = find_caller(latest, source, statement->span);
+            g_hash_table_insert(latest, position_at(&source->tokens[statement->head + 1]),
+                                GUINT_TO_POINTER(i + 1));
+            current = i;
+        }
+    }
+    return locations;
+}
+
 /* nvcc writes `.file 1 "path"`; clang may write `.file 1 "folder" "name"`. */
-static void add_file(LineTable *table, const Token *directive)
+static const char *path_of_file(const Token *directive)
 {
     g_autofree char *path = NULL;
 
@@ -31,88 +58,70 @@ static void add_file(LineTable *table, const Token *directive)
 
         path = g_build_filename(folder && !g_path_is_absolute(name) ? folder : "", name, NULL);
     }
-    g_hash_table_insert(table->paths, GUINT_TO_POINTER(number_at(directive + 1)),
-                        (char *)g_intern_string(path));
+    return g_intern_string(path);
 }
 
-static char *key_at(const Token *numbers)
+static GHashTable *paths_by_number(const Source *source, const GArray *statements)
 {
-    return g_strjoin(" ", numbers[0].text, numbers[1].text, numbers[2].text, NULL);
-}
+    GHashTable *paths = g_hash_table_new(NULL, NULL);
 
-static Position *add_position(LineTable *table, const Token *numbers, Position *caller)
-{
-    Position *position = g_new(Position, 1);
+    for (guint i = 0; i < statements->len; i++) {
+        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
+        const Token *head = &source->tokens[statement->head];
 
-    *position = (Position){number_at(numbers), number_at(numbers + 1), caller, false};
-    g_ptr_array_add(table->positions, position);
-    g_hash_table_insert(table->latest, key_at(numbers), position);
-    return position;
-}
-
-/* `inlined_at` names the latest .loc with that position, which may be inlined in its turn. */
-static Position *add_loc(LineTable *table, const Source *source, Span loc)
-{
-    guint inlined_at = ptx_find(source, loc, "inlined_at");
-    Position *caller = NULL;
-
-    if (span_length(loc) < 4)
-        return NULL;
-    if (inlined_at != PTX_NONE && inlined_at + 3 < loc.end) {
-        const Token *numbers = &source->tokens[inlined_at + 1];
-        g_autofree char *key = key_at(numbers);
-
-        caller = g_hash_table_lookup(table->latest, key);
-        if (!caller)
-            caller = add_position(table, numbers, NULL);
+        if (statement->kind == PTX_FILE && span_length(statement->span) > 2)
+            g_hash_table_insert(paths, GUINT_TO_POINTER(number_at(head + 1)),
+                                (char *)path_of_file(head));
     }
-    return add_position(table, &source->tokens[loc.start + 1], caller);
+    return paths;
 }
 
-static GArray *reported_lines(const LineTable *table)
+/* Unlike the id, this is also the same in the copy that inlining makes. */
+static void *identity_of(const Token *opcode)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GArray *lines = g_array_new(FALSE, FALSE, sizeof(SourceLine));
+    return GSIZE_TO_POINTER(hash_add(hash_add(0, opcode->line), opcode->name));
+}
 
-    for (guint i = 0; i < table->positions->len; i++) {
-        const Position *position = table->positions->pdata[i];
-        SourceLine line = {g_hash_table_lookup(table->paths, GUINT_TO_POINTER(position->file)),
-                           position->line};
+/* For each statement, whether it is a .loc that a surviving instruction rests on. */
+static bool *surviving_locs(const Source *original, const GArray *statements, const Source *reduced)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    g_autofree guint *locations = ptx_locations(original, statements);
+    bool *survives = g_new0(bool, statements->len + 1);
 
-        /* Line 0 marks code that belongs to no line. */
-        if (position->is_reported && line.path && line.line > 0 &&
-            g_hash_table_add(seen, g_strdup_printf("%u %s", line.line, line.path)))
-            g_array_append_val(lines, line);
+    for (guint i = 0; i < reduced->count; i++)
+        g_hash_table_add(ids, identity_of(&reduced->tokens[i]));
+    for (guint i = 0; i < statements->len; i++) {
+        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
+
+        if (statement->kind == PTX_INSTRUCTION &&
+            g_hash_table_contains(ids, identity_of(&original->tokens[statement->head])))
+            for (guint at = locations[i]; at != PTX_NONE && !survives[at]; at = locations[at])
+                survives[at] = true;
     }
-    return lines;
+    return survives;
 }
 
 GArray *ptx_source_lines(const Source *original, const Source *reduced)
 {
     g_autoptr(GArray) statements = ptx_statements(original);
-    g_autoptr(GHashTable) survivors = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) positions = g_ptr_array_new_with_free_func(g_free);
-    LineTable table = {paths, latest, positions};
-    Position *current = NULL;
+    g_autoptr(GHashTable) paths = paths_by_number(original, statements);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree bool *survives = surviving_locs(original, statements, reduced);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(SourceLine));
 
-    for (guint i = 0; i < reduced->count; i++)
-        g_hash_table_add(survivors, GUINT_TO_POINTER(reduced->tokens[i].id));
     for (guint i = 0; i < statements->len; i++) {
-        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
-        const Token *head = &original->tokens[statement->head];
+        const Token *loc = &original->tokens[g_array_index(statements, PtxStatement, i).head];
 
-        if (statement->kind == PTX_FILE && span_length(statement->span) > 2)
-            add_file(&table, head);
-        else if (statement->kind == PTX_LOC)
-            current = add_loc(&table, original, statement->span);
-        else if (statement->kind == PTX_FUNCTION)
-            current = NULL;
-        else if (statement->kind == PTX_INSTRUCTION &&
-                 g_hash_table_contains(survivors, GUINT_TO_POINTER(head->id)))
-            for (Position *at = current; at && !at->is_reported; at = at->caller)
-                at->is_reported = true;
+        if (!survives[i])
+            continue;
+
+        SourceLine line = {g_hash_table_lookup(paths, GUINT_TO_POINTER(number_at(loc + 1))),
+                           number_at(loc + 2)};
+        /* Line 0 marks code that belongs to no line. */
+        if (line.path && line.line > 0 &&
+            g_hash_table_add(seen, g_strdup_printf("%u %s", line.line, line.path)))
+            g_array_append_val(lines, line);
     }
-    return reported_lines(&table);
+    return lines;
 }

@@ -60,3 +60,13 @@ static inline bool ptx_is_guarded(const PtxStatement *instruction)
 {
     return instruction->head > instruction->span.start;
 }
+
+/* The digits that end a name; possibly none. */
+static inline const char *ptx_number_of(const char *name)
+{
+    const char *number = name + strlen(name);
+
+    while (number > name && g_ascii_isdigit(number[-1]))
+        number--;
+    return number;
+}

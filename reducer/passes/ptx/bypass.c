@@ -1,0 +1,142 @@
+/* Offers to take an instruction out of its slice, so that its readers get one of its operands. On a
+ * `mov` that is copy propagation. */
+#include "reducer/ptx/rewrite.h"
+
+enum { MOST_OPERANDS_TRIED = 4 };
+
+typedef struct {
+    const PtxTree *tree;
+    guint *writes; /* for each symbol, how many */
+} Bypass;
+
+static bool is_in_address(const Source *source, guint token)
+{
+    return token_is(source->tokens + token - 1, "[");
+}
+
+/* Registers of different types do not mix, unless one is untyped. */
+static bool fits_wherever(const Source *source, const PtxSymbol *symbol, const PtxSymbol *replaced)
+{
+    const Token *type = &source->tokens[symbol->type.end - 1];
+
+    return type->text[1] == 'b' || type->text == source->tokens[replaced->type.end - 1].text;
+}
+
+static bool is_visible_to(const PtxModule *module, const PtxSymbol *symbol, guint statement)
+{
+    guint scope = ptx_statement(module, symbol->statement)->scope;
+
+    return scope == PTX_NONE ||
+           (statement > scope && statement < ptx_statement(module, scope)->last);
+}
+
+/* `symbol` is that of the operand, or NULL for a number. */
+static bool can_read_instead(const PtxModule *module, const PtxMention *read,
+                             const PtxSymbol *symbol)
+{
+    if (read->access != PTX_READS)
+        return false;
+    if (!symbol)
+        return !is_in_address(module->source, read->token) &&
+               read->token > ptx_statement(module, read->statement)->head;
+    return is_visible_to(module, symbol, read->statement) &&
+           (symbol->is_register || is_in_address(module->source, read->token));
+}
+
+static bool offer_substitution(const Bypass *bypass, const PtxMention *write, Span operand,
+                               EditList *edits)
+{
+    const PtxModule *module = bypass->tree->module;
+    const PtxSymbol *symbol = ptx_operand_symbol(module, write->statement, operand);
+    const PtxSymbol *result = ptx_symbol(module, write->symbol);
+
+    if (bypass->writes[write->symbol] != 1 || result->kind != PTX_SYMBOL_REGISTER ||
+        (symbol && symbol->is_register && !fits_wherever(module->source, symbol, result)))
+        return false;
+
+    Edit *edit = edits_delete(edits, ptx_statement(module, write->statement)->span);
+    for (guint i = result->first_mention; i != PTX_NONE; i = ptx_mention(module, i)->next) {
+        const PtxMention *read = ptx_mention(module, i);
+
+        if (read == write)
+            continue;
+        if (!can_read_instead(module, read, symbol)) {
+            edit_abandon(edit);
+            return false;
+        }
+        tokens_add_span(edit_splice(edit, (Span){read->token, read->token + 1}), module->source,
+                        operand);
+    }
+    return true;
+}
+
+static void offer_register(const Bypass *bypass, const PtxMention *write, const PtxMention *read,
+                           EditList *edits)
+{
+    const PtxTree *tree = bypass->tree;
+    const PtxModule *module = tree->module;
+    const PtxStatement *statement = ptx_statement(module, write->statement);
+    const Token *tokens = module->source->tokens;
+    guint bits = ptx_symbol(module, write->symbol)->bits;
+    guint kept = read->origin < write->statement
+                     ? tree->slices[read->origin] / tree->readers[read->origin]
+                     : 0;
+
+    if (read->symbol == write->symbol) {
+        edits_delete(edits, statement->span);
+    } else if (!offer_substitution(bypass, write, (Span){read->token, read->token + 1}, edits)) {
+        if (ptx_is(module, write->statement, "mov") || bits < 16)
+            return;
+        ptx_add_code(edit_splice(edits_add(edits), ptx_text(module->source, statement)),
+                     module->source, "mov.b%u %s, %s", bits, tokens[write->token].text,
+                     tokens[read->token].text);
+    }
+
+    Edit *edit = edits->edits->pdata[edits->edits->len - 1];
+    edit->orphans = tree->slices[write->statement] - span_length(statement->span) - kept;
+    edit->odds = ptx_is(module, write->statement, "mov cvta") ? 1.5 : 1;
+}
+
+static void offer_operands(const Bypass *bypass, const PtxMention *write, EditList *edits)
+{
+    const PtxModule *module = bypass->tree->module;
+    const Source *source = module->source;
+    Span mentions = module->links[write->statement].mentions;
+    Span second =
+        ptx_item(source, ptx_operands(source, ptx_statement(module, write->statement)), 1);
+    const PtxSymbol *moved = ptx_operand_symbol(module, write->statement, second);
+    guint tried = 0;
+
+    if (ptx_is(module, write->statement, "mov cvta") && span_length(second) == 1 &&
+        (moved ? moved->kind == PTX_SYMBOL_MEMORY
+               : source->tokens[second.start].kind == TOKEN_NUMBER))
+        offer_substitution(bypass, write, second, edits);
+    for (guint i = mentions.start; i < mentions.end && tried < MOST_OPERANDS_TRIED; i++) {
+        const PtxMention *read = ptx_mention(module, i);
+        const PtxSymbol *symbol = ptx_symbol(module, read->symbol);
+
+        if (read->access == PTX_READS && symbol->is_register &&
+            symbol->bits == ptx_symbol(module, write->symbol)->bits) {
+            offer_register(bypass, write, read, edits);
+            tried++;
+        }
+    }
+}
+
+void propose_ptx_bypass(const Subject *subject, EditList *edits)
+{
+    const PtxTree *tree = subject->tree;
+    const PtxModule *module = tree->module;
+    g_autofree guint *writes = g_new0(guint, module->symbols->len);
+    Bypass bypass = {tree, writes};
+
+    for (guint i = 0; i < module->mentions->len; i++)
+        if (ptx_mention(module, i)->access & PTX_WRITES)
+            writes[ptx_mention(module, i)->symbol]++;
+    for (guint i = 0; i < module->statements->len; i++) {
+        const PtxMention *write = ptx_destination(module, i);
+
+        if (write && tree->readers[i] > 0)
+            offer_operands(&bypass, write, edits);
+    }
+}

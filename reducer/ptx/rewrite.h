@@ -1,0 +1,61 @@
+/* What the PTX passes have in common. Their Subject.tree is a PtxTree. */
+#pragma once
+
+#include "reducer/grammar.h"
+#include "reducer/ptx/usage.h"
+
+#define PASS(name, function, ...) void function(const Subject *subject, EditList *edits);
+#include "reducer/passes/ptx/passes.def"
+#undef PASS
+
+/* Up to this many tokens, single instructions are worth editing; before, ranges go faster. */
+#define PTX_SMALL 20000
+
+static inline const PtxModule *ptx_module_of(const Subject *subject)
+{
+    return ((const PtxTree *)subject->tree)->module;
+}
+
+/* Deletes an item of a list, with one of the commas beside it. */
+void ptx_delete_item(Edit *edit, const Source *source, Span item);
+
+G_GNUC_PRINTF(3, 4)
+void ptx_add_code(GArray *tokens, const Source *source, const char *format, ...);
+
+/* Makes the sweep keep a statement though nothing needs it any more. */
+void ptx_pin(Edit *edit, const PtxModule *module, guint statement);
+
+/* The one register that the instruction writes, if it has a plain one; else NULL. */
+const PtxMention *ptx_destination(const PtxModule *module, guint statement);
+
+typedef enum {
+    PTX_ZERO,
+    PTX_ONE,
+    PTX_LOADED,   /* from a parameter of the function */
+    PTX_VOLATILE, /* from a special register, so that ptxas cannot know it */
+} PtxStandIn;
+
+/* Replaces an instruction by ones that give its registers other values. Returns false, with `edit`
+ * untouched, if a register has a type for which there is no such value. */
+bool ptx_stand_in(Edit *edit, const PtxModule *module, guint statement, PtxStandIn value);
+
+/* Deletes the instructions among these statements of one function. What is read afterwards gets a
+ * stand-in, and branches that leave the range stay. */
+void ptx_clear_range(Edit *edit, const PtxTree *tree, Span statements);
+
+/* Parts of `whole`, for a search by halving: its halves, their halves, and so on for a few levels
+ * or down to `shortest`. Returns a GArray of Span. */
+GArray *ptx_halvings(Span whole, guint shortest);
+
+/* The definitions that no other function needs: kernels, and idle functions. A GArray of guint. */
+GArray *ptx_outermost_functions(const PtxTree *tree);
+
+/* For each head of a function, the next with the same name, in a ring. */
+guint *ptx_other_heads(const PtxModule *module);
+
+typedef struct {
+    Span results, arguments; /* without their parentheses */
+    guint callee;            /* a token */
+} PtxCall;
+
+PtxCall ptx_call(const PtxModule *module, guint statement);
