@@ -34,9 +34,17 @@ static guint weigh(const Token *token)
     return weight + MIN(number, WORST_NAME_WEIGHT);
 }
 
+/* The passes count orphans in tokens. */
+static void estimate(const Subject *subject G_GNUC_UNUSED, EditList *edits)
+{
+    for (guint i = 0; i < edits->edits->len; i++)
+        ((Edit *)edits->edits->pdata[i])->orphans *= TOKEN_WEIGHT;
+}
+
 const Grammar ptx_grammar = {.passes = passes,
                              .pass_count = G_N_ELEMENTS(passes),
                              .parse = parse,
                              .free_tree = free_tree,
                              .sweep = ptx_sweep,
+                             .estimate = estimate,
                              .weigh = weigh};

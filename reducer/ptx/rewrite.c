@@ -46,6 +46,22 @@ const PtxMention *ptx_destination(const PtxModule *module, guint statement)
     return ptx_symbol(module, found->symbol)->bits ? found : NULL;
 }
 
+const char *ptx_zero_for(const PtxModule *module, const PtxMention *read)
+{
+    const Source *source = module->source;
+    const PtxStatement *instruction = ptx_statement(module, read->statement);
+    const Token *type = &source->tokens[ptx_modifiers(source, instruction).end - 1];
+    guint bits = ptx_symbol(module, read->symbol)->bits;
+
+    if (read->token < instruction->head || token_is(source->tokens + read->token - 1, "[") ||
+        token_in(type, ".f16 .f16x2 .bf16 .bf16x2") ||
+        ptx_is(module, read->statement, "mma movmatrix wmma"))
+        return NULL;
+    if (token_is(type, ".f32") && bits == 32)
+        return "0f00000000";
+    return token_is(type, ".f64") && bits == 64 ? "0d0000000000000000" : "0";
+}
+
 static const PtxSymbol *parameter_of_size(const PtxModule *module, guint function, guint bits)
 {
     Span all = function == PTX_NONE ? (Span){0, 0} : module->links[function].parameters;

@@ -28,6 +28,10 @@ void ptx_pin(Edit *edit, const PtxModule *module, guint statement);
 /* The one register that the instruction writes, if it has a plain one; else NULL. */
 const PtxMention *ptx_destination(const PtxModule *module, guint statement);
 
+/* The zero that can stand where a register is read, or NULL: addresses, guards and half precision
+ * take no literal. */
+const char *ptx_zero_for(const PtxModule *module, const PtxMention *read);
+
 typedef enum {
     PTX_ZERO,
     PTX_ONE,

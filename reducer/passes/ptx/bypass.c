@@ -30,17 +30,29 @@ static bool is_visible_to(const PtxModule *module, const PtxSymbol *symbol, guin
            (statement > scope && statement < ptx_statement(module, scope)->last);
 }
 
-/* `symbol` is that of the operand, or NULL for a number. */
-static bool can_read_instead(const PtxModule *module, const PtxMention *read,
-                             const PtxSymbol *symbol)
+static bool is_float(const char *literal)
+{
+    return g_ascii_tolower(literal[1]) == 'f' || g_ascii_tolower(literal[1]) == 'd' ||
+           strchr(literal, '.');
+}
+
+/* How the reader must spell the operand, or NULL if it cannot take it. `symbol` is that of the
+ * operand, or NULL for a number. */
+static const char *spelling_for(const PtxModule *module, const PtxMention *read,
+                                const PtxSymbol *symbol, const char *operand)
 {
     if (read->access != PTX_READS)
-        return false;
-    if (!symbol)
-        return !is_in_address(module->source, read->token) &&
-               read->token > ptx_statement(module, read->statement)->head;
-    return is_visible_to(module, symbol, read->statement) &&
-           (symbol->is_register || is_in_address(module->source, read->token));
+        return NULL;
+    if (symbol) {
+        bool fits = symbol->is_register || is_in_address(module->source, read->token);
+
+        return fits && is_visible_to(module, symbol, read->statement) ? operand : NULL;
+    }
+
+    const char *zero = ptx_zero_for(module, read);
+    if (!zero || strcmp(operand, "0") == 0)
+        return zero;
+    return is_float(zero) == is_float(operand) ? operand : NULL;
 }
 
 static bool offer_substitution(const Bypass *bypass, const PtxMention *write, Span operand,
@@ -55,17 +67,20 @@ static bool offer_substitution(const Bypass *bypass, const PtxMention *write, Sp
         return false;
 
     Edit *edit = edits_delete(edits, ptx_statement(module, write->statement)->span);
+    edit->moves_code = true;
     for (guint i = result->first_mention; i != PTX_NONE; i = ptx_mention(module, i)->next) {
         const PtxMention *read = ptx_mention(module, i);
 
         if (read == write)
             continue;
-        if (!can_read_instead(module, read, symbol)) {
+
+        const char *text =
+            spelling_for(module, read, symbol, module->source->tokens[operand.start].text);
+        if (!text) {
             edit_abandon(edit);
             return false;
         }
-        tokens_add_span(edit_splice(edit, (Span){read->token, read->token + 1}), module->source,
-                        operand);
+        edit_replace(edit, module->source, (Span){read->token, read->token + 1}, text);
     }
     return true;
 }

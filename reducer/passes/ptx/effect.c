@@ -12,6 +12,7 @@ static void offer_gently(const PtxTree *tree, guint index, EditList *edits)
     Edit *edit = edits_delete(edits, ptx_statement(module, index)->span);
 
     edit->odds = 0.2;
+    edit->moves_code = true;
     for (guint i = mentions.start; i < mentions.end; i++) {
         guint origin = ptx_mention(module, i)->origin;
 

@@ -146,6 +146,8 @@ void propose_ptx_inline(const Subject *subject, EditList *edits)
 
         Edit *edit = edits_add(edits);
         guint head = function->statement;
+
+        edit->moves_code = true;
         do
             edit_delete(edit, ptx_extent(module, head));
         while ((head = other_heads[head]) != function->statement);

@@ -2,22 +2,6 @@
  * the function writes. */
 #include "reducer/ptx/rewrite.h"
 
-/* The literal that fits the instruction's operands, or NULL: half precision has none. */
-static const char *zero_for(const PtxModule *module, const PtxMention *read)
-{
-    const Source *source = module->source;
-    const PtxStatement *instruction = ptx_statement(module, read->statement);
-    const Token *type = &source->tokens[ptx_modifiers(source, instruction).end - 1];
-    guint bits = ptx_symbol(module, read->symbol)->bits;
-
-    if (read->token < instruction->head || token_is(source->tokens + read->token - 1, "[") ||
-        token_in(type, ".f16 .f16x2 .bf16 .bf16x2"))
-        return NULL;
-    if (token_is(type, ".f32") && bits == 32)
-        return "0f00000000";
-    return token_is(type, ".f64") && bits == 64 ? "0d0000000000000000" : "0";
-}
-
 static const char *type_of(const PtxModule *module, const PtxSymbol *symbol)
 {
     return module->source->tokens[symbol->type.end - 1].text;
@@ -28,7 +12,7 @@ static void offer_operand(const PtxTree *tree, const PtxMention *read, const Ptx
 {
     const PtxModule *module = tree->module;
     Span operand = {read->token, read->token + 1};
-    const char *zero = zero_for(module, read);
+    const char *zero = ptx_zero_for(module, read);
     guint readers = tree->readers[read->origin];
     guint orphans = tree->slices[read->origin] / readers;
 

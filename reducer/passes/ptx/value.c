@@ -2,30 +2,35 @@
  * smallest, but ptxas may fold the cause away with it, so inputs are offered too. */
 #include "reducer/ptx/rewrite.h"
 
-static const struct {
-    PtxStandIn value;
-    guint size; /* of the instruction, in tokens */
-    double odds;
-} stand_ins[] = {{PTX_ZERO, 6, 1}, {PTX_LOADED, 9, 0.9}, {PTX_VOLATILE, 6, 0.8}, {PTX_ONE, 6, 0.2}};
+enum { MOVE_SIZE = 6, LOAD_SIZE = 9 };
+
+static bool offer_value(const PtxTree *tree, guint index, PtxStandIn value, double odds,
+                        EditList *edits)
+{
+    Edit *edit = edits_add(edits);
+
+    edit->odds = odds;
+    edit->orphans = tree->slices[index] - span_length(ptx_statement(tree->module, index)->span);
+    return ptx_stand_in(edit, tree->module, index, value);
+}
 
 void propose_ptx_value(const Subject *subject, EditList *edits)
 {
     const PtxTree *tree = subject->tree;
-    const PtxModule *module = tree->module;
 
-    for (guint i = 0; i < module->statements->len; i++) {
-        guint length = span_length(ptx_statement(module, i)->span);
+    for (guint i = 0; i < tree->module->statements->len; i++) {
+        const PtxMention *write = ptx_destination(tree->module, i);
 
-        if (tree->readers[i] == 0)
+        if (tree->readers[i] == 0 || tree->slices[i] <= MOVE_SIZE)
             continue;
-        for (guint j = 0; j < G_N_ELEMENTS(stand_ins); j++) {
-            if (tree->slices[i] <= stand_ins[j].size)
-                continue;
+        offer_value(tree, i, PTX_ZERO, 1, edits);
+        if (write && ptx_symbol(tree->module, write->symbol)->bits == 1) {
+            offer_value(tree, i, PTX_ONE, 1, edits);
+        } else if (tree->slices[i] > LOAD_SIZE) {
+            /* ptxas knows that a parameter is the same in all threads and at each load. */
+            bool can_load = offer_value(tree, i, PTX_LOADED, 1, edits);
 
-            Edit *edit = edits_add(edits);
-            edit->odds = stand_ins[j].odds;
-            edit->orphans = tree->slices[i] - length;
-            ptx_stand_in(edit, module, i, stand_ins[j].value);
+            offer_value(tree, i, PTX_VOLATILE, can_load ? 0.3 : 1, edits);
         }
     }
 }
