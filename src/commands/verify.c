@@ -42,7 +42,8 @@ static void print_replay(const char *file, const Replay *replay)
     else if (replay->verdict == VERDICT_GONE)
         printf("%s no longer fails: it compiles with %s\n", file, version);
     else
-        printf("%s no longer fails that way: %s\n", file, headline);
+        printf("%s no longer fails that way: %s%s\n", file, headline,
+               replay->other_stack ? ", with another stack" : "");
 }
 
 static bool check_machine(const Replay *replay, GError **error)

@@ -229,7 +229,8 @@ static void rename_all(Renaming *renaming, const Invocation *invocation)
     for (guint i = 0; i < renaming->names->len; i++) {
         const char *name = words_at(renaming->names, i);
 
-        if (text_matches(name, "\\A__(builtin|nv|atomic|sync|is|has)_"))
+        if (text_matches(name, "\\A__(builtin|nv|atomic|sync|is|has)_|\\A(no_unique_address|maybe_"
+                               "unused|nodiscard|noreturn|gnu|std)\\z"))
             continue;
         if (!g_hash_table_contains(public, name))
             words_add(own, name);

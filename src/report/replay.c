@@ -5,6 +5,9 @@
 #include "sys/files.h"
 #include "sys/machine.h"
 
+/* A bug that corrupts memory faults in one of several places, as one of cicc 13.2 does. */
+#define STACK_TRIES 6
+
 static Outcome *reported_failure(const json_t *failure)
 {
     g_autoptr(Outcome) outcome = outcome_new(OUTCOME_UNKNOWN, fact_text(failure, "signature"));
@@ -72,17 +75,19 @@ static Replay *try_often(const Report *report, const Invocation *invocation,
     g_autoptr(Replay) replay = g_new0(Replay, 1);
 
     replay->invocation = invocation_copy(invocation);
-    for (guint tries = report_tries(report); tries > 0; tries--) {
+    for (guint tries = 1;; tries++) {
         g_clear_pointer(&replay->outcome, outcome_free);
         replay->outcome = compile_outcome(invocation, options, error);
         if (!replay->outcome)
             return NULL;
-        replay->verdict = same_build ? outcome_verdict(wanted, replay->outcome)
-                                     : outcome_verdict_across_toolkits(wanted, replay->outcome);
-        if (replay->verdict != VERDICT_GONE)
-            break;
+
+        Verdict but_for_stack = outcome_verdict_across_toolkits(wanted, replay->outcome);
+        replay->verdict = same_build ? outcome_verdict(wanted, replay->outcome) : but_for_stack;
+        replay->other_stack = replay->verdict != but_for_stack;
+        if (replay->other_stack ? tries >= STACK_TRIES
+                                : replay->verdict != VERDICT_GONE || tries >= report_tries(report))
+            return g_steal_pointer(&replay);
     }
-    return g_steal_pointer(&replay);
 }
 
 Replay *report_replay(const Report *report, const char *key, const Toolkit *toolkit, GError **error)

@@ -6,6 +6,7 @@
 
 typedef struct {
     Verdict verdict;
+    bool other_stack;       /* nothing else makes it VERDICT_OTHER */
     Outcome *outcome;       /* of the last try */
     Invocation *invocation; /* its folder is gone */
 } Replay;

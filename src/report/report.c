@@ -34,6 +34,14 @@ Report *report_copy(const Report *report)
     return copy;
 }
 
+static bool entry_is_whole(const json_t *entry)
+{
+    g_autoptr(Words) args = json_to_words(fact(entry, "args"));
+    g_autoptr(Words) inputs = fact_words(entry, "inputs");
+
+    return fact_text(entry, "file") && fact_text(entry, "tool") && args && inputs->len > 0;
+}
+
 static bool check_format(const json_t *facts, const char *path, GError **error)
 {
     if (fact_count(facts, "format") > REPORT_FORMAT)
@@ -41,7 +49,7 @@ static bool check_format(const json_t *facts, const char *path, GError **error)
                          "%s has format %u, and this ptxbisect reads up to %d; update ptxbisect",
                          path, fact_count(facts, "format"), REPORT_FORMAT);
     if (!fact_count(facts, "format") || !fact_text(facts, "failure.signature") ||
-        !fact_text(facts, "repro.file"))
+        !entry_is_whole(fact(facts, "repro")))
         return error_set(error, ERROR_INPUT, "%s is not the report of a reduction", path);
     return true;
 }

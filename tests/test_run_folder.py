@@ -1,0 +1,154 @@
+"""The main command's options and its run folder, on PTX, where a compile takes milliseconds."""
+
+import fcntl
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import BINARY, CORPUS, ROOT, ptxas, ptxbisect, report_of, run, snapshot, toolkit, write
+
+FOLDER = Path("kernel.ptxbisect")
+HEALTHY = ".version 8.0\n.target sm_80\n.entry k() { ret; }\n"
+
+
+@pytest.fixture(autouse=True)
+def kernel(private_folders):
+    return Path(shutil.copy(CORPUS / "movmatrix-sink-ptx/kernel.ptx", "."))
+
+
+def arguments(*options, flags=("-arch=sm_80",)):
+    return ["--reduce-only", *options, "--", ptxas(), *flags, "kernel.ptx"]
+
+
+def reduce(*options, expect=0, **flags):
+    return ptxbisect(*arguments(*options, **flags), expect=expect)
+
+
+def visible(folder):
+    return sorted(path.name for path in Path(folder).iterdir() if not path.name.startswith("."))
+
+
+def test_reduce_only_writes_the_reproducer_its_script_and_the_json():
+    output = reduce("--stats").stdout
+    assert visible(FOLDER) == ["report.json", "repro.ptx", "repro.sh"]
+    report = report_of(FOLDER)
+    assert (report["format"], report["state"]) == (1, "finished")
+    assert (report["failure"]["kind"], report["failure"]["stage"]) == ("crash", "ptxas")
+    assert report["repro"]["verified"] and report["options"]["timeout"] == 600
+    stats = report["stats"]
+    assert stats["history"][-1]["tokens"] < stats["original_tokens"]
+    assert stats["peak_mb"] > 0 and stats["child_peak_mb"] > 0 and stats["compiler_seconds"] > 0
+    assert all(row["name"] in output for row in stats["passes"]) and stats["passes"]
+    assert output.startswith("ptxas 13.0.88 fails for sm_80: segmentation fault\nreduced ")
+    assert "movmatrix" in output and "\033" not in output
+
+
+def test_a_folder_that_is_not_ours_is_refused():
+    write("mine/repro.ptx", "precious")
+    assert "not a run folder" in reduce("--out", "mine", expect=2).stderr
+    assert snapshot("mine") == {"repro.ptx": b"precious"}
+
+
+def test_a_second_run_replaces_our_outputs_and_keeps_the_users_files():
+    FOLDER.mkdir()
+    reduce()
+    for name in ("workaround-7.patch", "annotated/old.cu", "report.md", "repro.cu", "notes.txt"):
+        write(FOLDER / name, "old")
+    reduce()
+    assert visible(FOLDER) == ["notes.txt", "report.json", "repro.ptx", "repro.sh"]
+
+    before = snapshot(FOLDER)
+    with open(FOLDER / ".ptxbisect/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another ptxbisect" in reduce(expect=2).stderr
+    inside = ptxbisect("--out", FOLDER, FOLDER / "repro.ptx", "--cuda", toolkit(), expect=2)
+    assert "lies in the run folder" in inside.stderr
+    assert snapshot(FOLDER) == before
+
+
+def test_a_file_that_compiles_leaves_no_folder_and_spares_an_earlier_one(kernel):
+    reduce("--out", "earlier")
+    earlier = report_of("earlier")
+    kernel.write_text(HEALTHY)
+    assert "real command" in reduce(expect=1).stdout
+    assert not FOLDER.exists()
+    assert "earlier run" in reduce("--out", "earlier", expect=1).stdout
+    assert report_of("earlier") == earlier
+
+
+def test_a_file_that_compiles_still_gets_the_memory_checks():
+    source = CORPUS / "sha256-padding/kernel.cu"
+    command = ["--", toolkit() / "bin/nvcc", "-ptx", source]
+    assert "[overread]" in ptxbisect(*command, expect=1).stdout
+    assert not FOLDER.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--match", "("], "--match"),
+        (["--control", "nvcc 'unclosed"], "--control"),
+        (["--test", "kernel.ptx"], "not an executable"),
+        (["--toolkits", "nowhere"], "nowhere"),
+        (["--timeout", "-1"], "negative"),
+        (["-j", "many"], "many"),
+        (["--out", "kernel.ptx"], "not a run folder"),
+        (["--out", "kernel.ptx/below"], "--out"),
+    ],
+)
+def test_a_bad_option_gets_one_line_and_no_folder(options, cause):
+    result = reduce(*options, expect=2)
+    assert cause in result.stderr and result.stderr.count("\n") == 1
+    assert visible(".") == ["kernel.ptx"]
+
+
+def test_resume_repeats_no_finished_compile_and_a_plain_run_does():
+    reduce("-j1")
+    first, text = report_of(FOLDER)["stats"]["compiles"], (FOLDER / "repro.ptx").read_text()
+    assert "resuming" in reduce("-j1", "--resume").stderr
+    assert report_of(FOLDER)["stats"]["compiles"] < first / 2
+    assert (FOLDER / "repro.ptx").read_text() == text
+    reduce("-j1")
+    assert report_of(FOLDER)["stats"]["compiles"] == first
+
+
+def test_resume_says_what_changed(kernel):
+    assert "nothing to resume" in reduce("--resume").stderr
+    kernel.write_text(kernel.read_text() + "// edited\n")
+    assert "kernel.ptx changed" in reduce("--resume").stderr
+    assert "the flags changed" in reduce("--resume", flags=["-arch=sm_86"]).stderr
+    assert report_of(FOLDER)["failure"]["architecture"] == "sm_86"
+    other = reduce("--resume", "--cuda", toolkit("13.2.51"), flags=["-arch=sm_86"])
+    assert "the toolkit changed" in other.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_leaves_a_whole_reproducer(number):
+    # The control holds the search up, so that the signal finds it at work.
+    write("control", '#!/bin/sh\n[ -e "$GATE" ] && exec sleep 60\nexit 0\n', 0o755)
+    gate = {"GATE": str((FOLDER / "repro.sh").absolute())}
+    command = [BINARY, *arguments("--control", "./control")]
+    with subprocess.Popen(command, env={**os.environ, **gate}, stdout=subprocess.DEVNULL) as child:
+        while not (FOLDER / "repro.sh").exists() and child.poll() is None:
+            time.sleep(0.01)
+        child.send_signal(number)
+    assert child.returncode == -number
+    assert report_of(FOLDER)["state"] == ("stopped" if number == signal.SIGINT else "reducing")
+    ptxbisect("verify", FOLDER)
+    run(FOLDER / "repro.sh", toolkit(), expect=0)
+
+
+def test_version_names_libclang():
+    assert re.fullmatch(r"ptxbisect \S+\nlibclang: .*\d+\.\d+.*\n", ptxbisect("--version").stdout)
+
+
+def test_the_reference_has_every_option():
+    options = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", ptxbisect("--help").stdout, re.M))
+    reference = (ROOT / "docs/reference.md").read_text()
+    assert len(options) > 15
+    assert {option for option in options if f"`{option}" not in reference} == set()
