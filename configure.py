@@ -21,7 +21,11 @@ DEFAULT_SETTINGS = {"cflags": "-O2 -g", "llvm": "", "prefix": "/usr/local"}
 SOURCE_ROOTS = [Path("src"), Path("reducer")]
 DRIVERS = Path("tests/drivers")
 # Only the second program links libclang: it may crash, and it is slow to load.
-PROGRAMS = {"ptxbisect": Path("src/commands/main.c"), "ptxbisect-clang": Path("src/clang/main.c")}
+PROGRAMS = {
+    "ptxbisect": Path("src/commands/main.c"),
+    "ptxbisect-clang": Path("src/clang/main.c"),
+    "ptxbisect-nvrtc": Path("src/nvrtc/main.c"),
+}
 OLDEST_LIBCLANG = 17
 # pkg-config name: Debian package, conda-forge package
 LIBRARIES = {

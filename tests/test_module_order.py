@@ -5,10 +5,10 @@ import re
 import pytest
 from support import ROOT
 
-# A module may include those in later rows, and none of its own row. The second program, clang,
-# stands beside commands: both are on top, and nothing includes either.
+# A module may include those in later rows, and none of its own row. The other programs, clang and
+# nvrtc, stand beside commands: all are on top, and nothing includes them.
 LAYERS = [
-    {"commands", "clang"},
+    {"commands", "clang", "nvrtc"},
     {"nightly"},
     {"report"},
     {"triage", "checks", "doctor", "intake"},

@@ -205,6 +205,12 @@ Words *flag_items(const Flag *flag)
     return quoting_list_items(flag->value ? flag->value : "", g_str_equal(flag->name, "D"));
 }
 
+bool flag_names_headers(const Flag *flag)
+{
+    return flag->role == ROLE_PREPROCESSOR && !g_str_equal(flag->name, "D") &&
+           !g_str_equal(flag->name, "U");
+}
+
 const Flag *flags_find(const GPtrArray *flags, const char *name)
 {
     for (guint i = flags->len; i-- > 0;) {

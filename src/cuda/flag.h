@@ -28,6 +28,9 @@ typedef struct {
  */
 Words *flag_items(const Flag *flag);
 
+/* Whether its items are headers, or folders of them. */
+bool flag_names_headers(const Flag *flag);
+
 /* Arguments, told apart. */
 typedef struct {
     GPtrArray *flags; /* of Flag */

@@ -2,6 +2,7 @@
 
 #include "cuda/flag_table.h"
 #include "cuda/launcher.h"
+#include "cuda/nvrtc.h"
 #include "cuda/quoting.h"
 #include "sys/files.h"
 #include "sys/text.h"
@@ -199,6 +200,26 @@ Invocation *invocation_from_arguments(const Words *arguments, const char *direct
     return check_toolkit(invocation, error) ? g_steal_pointer(&invocation) : NULL;
 }
 
+Invocation *invocation_for_nvrtc(const Words *arguments, const char *directory,
+                                 const char *cuda_root, GError **error)
+{
+    g_autoptr(Words) settings = words_new();
+    g_autoptr(Invocation) invocation =
+        invocation_new(TOOL_NVRTC, arguments, settings, directory, error);
+
+    if (!invocation)
+        return NULL;
+    if (invocation->inputs->len > 1) {
+        error_set(error, ERROR_INPUT, "NVRTC compiles one file, and %s is a second",
+                  words_at(invocation->inputs, 1));
+        return NULL;
+    }
+    invocation->original = words_of(NVRTC_PROGRAM, NULL);
+    words_extend(invocation->original, arguments);
+    invocation->toolkit = nvrtc_toolkit(cuda_root, error);
+    return invocation->toolkit ? g_steal_pointer(&invocation) : NULL;
+}
+
 Invocation *invocation_with_flags(const Invocation *base, const Words *flags)
 {
     Invocation *invocation = invocation_copy(base);
@@ -229,6 +250,8 @@ const Flag *invocation_find_flag(const Invocation *invocation, const char *name)
 
 const char *invocation_program(const Invocation *invocation)
 {
+    if (invocation->tool == TOOL_NVRTC)
+        return nvrtc_program();
     return invocation->tool == TOOL_PTXAS ? invocation->toolkit->ptxas : invocation->toolkit->nvcc;
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/plan.h"
 
 #include "cuda/health.h"
+#include "cuda/nvrtc.h"
 #include "sys/files.h"
 #include "sys/process.h"
 #include "sys/text.h"
@@ -249,6 +250,17 @@ static void plan_ptxas(Plan *plan, const Invocation *invocation)
     add_step(plan, STAGE_PTXAS, argv, 0);
 }
 
+static bool plan_nvrtc(Plan *plan, const Invocation *invocation, GError **error)
+{
+    g_autofree char *library = nvrtc_library(invocation->toolkit->root, error);
+
+    if (!library)
+        return false;
+    words_addf(plan->environment, NVRTC_VARIABLE "=%s", library);
+    add_step(plan, STAGE_NVRTC, invocation_command(invocation), 0);
+    return true;
+}
+
 Plan *plan_new(const Invocation *invocation, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
@@ -260,6 +272,8 @@ Plan *plan_new(const Invocation *invocation, GError **error)
     if (!plan->scratch)
         return NULL;
     words_addf(plan->environment, "TMPDIR=%s", plan->scratch->path);
+    if (invocation->tool == TOOL_NVRTC)
+        return plan_nvrtc(plan, invocation, error) ? g_steal_pointer(&plan) : NULL;
     if (invocation->tool == TOOL_PTXAS)
         plan_ptxas(plan, invocation);
     else if (!plan_nvcc(plan, invocation, error))

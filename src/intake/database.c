@@ -6,15 +6,14 @@
 #include "sys/files.h"
 #include "sys/json.h"
 #include "sys/progress.h"
-#include "sys/text.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DATABASE_NAME "compile_commands.json"
+/* Where CMake's users, its presets, Meson and the IDEs put a build. */
+#define USUAL_PLACES "{.,build,build?*,build/*,_build,cmake-build-*,out,out/build/*}/"
 
 static void entry_free(void *data)
 {
@@ -35,20 +34,20 @@ Database *database_new(void)
     return database;
 }
 
-DatabaseEntry *database_add(Database *database, const char *directory, const char *file,
-                            const Words *command)
+void database_add(Database *database, const char *directory, const char *file, const Words *command)
 {
     DatabaseEntry *entry = g_new(DatabaseEntry, 1);
     const char *source = file ? file : command_source(command);
     const char *output = command_output(command);
     const char *subject = source ? source : output;
+    g_autofree char *stem = source && !output ? path_stem(source) : NULL;
+    g_autofree char *object = stem ? g_strconcat(stem, ".o", NULL) : NULL;
 
     entry->directory = g_strdup(directory);
     entry->file = path_absolute(subject ? subject : ".", directory);
-    entry->output = output ? path_absolute(output, directory) : NULL;
+    entry->output = subject ? path_absolute(output ? output : object, directory) : NULL;
     entry->command = words_copy(command);
     g_ptr_array_add(database->entries, entry);
-    return entry;
 }
 
 /* A CUDA file with another compiler counts, so that it is refused and not passed over. */
@@ -57,8 +56,7 @@ static bool compiles_cuda(const char *file, const Words *command)
     guint index;
     ProgramKind kind = launcher_find_compiler(command, &index);
 
-    return kind == PROGRAM_NVCC || kind == PROGRAM_PTXAS || kind == PROGRAM_WRAPPER ||
-           g_str_has_suffix(file, ".cu") ||
+    return command_runs_cuda(kind) || g_str_has_suffix(file, ".cu") ||
            (kind == PROGRAM_CLANG &&
             (words_contain(command, "cuda") || words_contain(command, "-xcuda")));
 }
@@ -177,23 +175,7 @@ const DatabaseEntry *database_entry_writing(const Database *database, const char
     return NULL;
 }
 
-/* Where CMake's users, its presets, Meson and the IDEs put a build. */
-static Words *usual_places(const char *folder)
-{
-    g_autofree char *escaped = text_replace(folder, "[][*?{}\\\\]", "\\\\\\0");
-    g_autofree char *pattern =
-        g_build_filename(escaped, "{.,build,build?*,build/*,_build,cmake-build-*,out,out/build/*}",
-                         DATABASE_NAME, NULL);
-    glob_t found = {0};
-
-    glob(pattern, GLOB_BRACE, NULL, &found);
-    Words *places = words_from_strv(found.gl_pathv);
-    globfree(&found);
-    return places;
-}
-
-/* A database is a list of programs to run, so one that a stranger left in /tmp is not ours. */
-static bool is_ours(const char *path)
+bool database_is_trusted(const char *path)
 {
     struct stat status;
 
@@ -202,11 +184,12 @@ static bool is_ours(const char *path)
 
 static Database *find_near(const char *folder, const char *file)
 {
-    g_autoptr(Words) places = usual_places(folder);
+    g_autoptr(Words) places = folder_glob(folder, USUAL_PLACES DATABASE_NAME);
 
     for (guint i = 0; i < places->len; i++) {
-        g_autoptr(Database) database =
-            is_ours(words_at(places, i)) ? database_read(words_at(places, i), NULL) : NULL;
+        g_autoptr(Database) database = database_is_trusted(words_at(places, i))
+                                           ? database_read(words_at(places, i), NULL)
+                                           : NULL;
         g_autoptr(GPtrArray) entries = database ? database_entries_for(database, file) : NULL;
 
         if (entries && entries->len)

@@ -3,10 +3,12 @@
 
 #include "cuda/invocation.h"
 
+#define DATABASE_NAME "compile_commands.json"
+
 typedef struct {
     char *directory; /* these three are absolute */
     char *file;
-    char *output; /* NULL when the command names none */
+    char *output; /* NULL when it cannot be told */
     Words *command;
 } DatabaseEntry;
 
@@ -22,6 +24,10 @@ Database *database_read(const char *path, GError **error);
  * when there is none. */
 Database *database_find_for(const char *file);
 
+/* Whether it exists and is the user's or root's. A database is a list of programs to run, so one
+ * that a stranger left in /tmp is never picked up unasked. */
+bool database_is_trusted(const char *path);
+
 /* The entries that compile `file`, which may be relative or a link. The array borrows them. */
 GPtrArray *database_entries_for(const Database *database, const char *file);
 
@@ -35,9 +41,9 @@ Invocation *database_entry_invocation(const DatabaseEntry *entry, const char *cu
 
 Database *database_new(void);
 
-/* `file` NULL is the command's first input. `directory` is absolute. */
-DatabaseEntry *database_add(Database *database, const char *directory, const char *file,
-                            const Words *command);
+/* `file` NULL is the command's source, or for a link its output. `directory` is absolute. */
+void database_add(Database *database, const char *directory, const char *file,
+                  const Words *command);
 
 void database_free(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)

@@ -104,6 +104,11 @@ ShellCommand *shell_command_new(const Words *words, const char *directory)
     return command;
 }
 
+bool command_runs_cuda(ProgramKind kind)
+{
+    return kind == PROGRAM_NVCC || kind == PROGRAM_PTXAS || kind == PROGRAM_WRAPPER;
+}
+
 const char *command_output(const Words *command)
 {
     for (guint i = command->len; i-- > 0;) {

@@ -16,6 +16,9 @@ GPtrArray *shell_compiler_commands(const char *line);
 /* Copies its arguments. NULL when `words` name no compiler. */
 ShellCommand *shell_command_new(const Words *words, const char *directory);
 
+/* nvcc, ptxas or a wrapper. */
+bool command_runs_cuda(ProgramKind kind);
+
 /* The value of -o, or NULL. */
 const char *command_output(const Words *command);
 

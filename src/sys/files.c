@@ -1,9 +1,10 @@
 #include "sys/files.h"
 
-#include "sys/words.h"
+#include "sys/text.h"
 
 #include <errno.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -90,6 +91,19 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 void folder_remove(const char *path)
 {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+Words *folder_glob(const char *folder, const char *pattern)
+{
+    g_autofree char *escaped = text_replace(folder, "[][*?{}\\\\]", "\\\\\\0");
+    g_autofree char *whole = g_build_filename(escaped, pattern, NULL);
+    glob_t found = {0};
+
+    glob(whole, GLOB_BRACE, NULL, &found);
+
+    Words *paths = words_from_strv(found.gl_pathv);
+    globfree(&found);
+    return paths;
 }
 
 char *path_absolute(const char *path, const char *directory)

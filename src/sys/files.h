@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sys/error.h"
+#include "sys/words.h"
 
 #define FILE_LIMIT_MB 512
 
@@ -20,6 +21,10 @@ bool file_write_scratch(const char *path, const char *text, GError **error);
 
 bool folder_make(const char *path, GError **error);
 void folder_remove(const char *path);
+
+/* What matches the shell pattern in `folder`, whose own name is taken literally. {a,b} keeps its
+ * order. */
+Words *folder_glob(const char *folder, const char *pattern);
 
 /* `path` as seen from `directory` (NULL: the working one), without "." and ".." parts. */
 char *path_absolute(const char *path, const char *directory);

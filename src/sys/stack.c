@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <glib.h>
+#include <string.h>
 
 /* Deeper frames differ between a program and its reduced form more often than they tell bugs apart.
  */
@@ -33,7 +34,7 @@ static int note_frame(Dwfl_Frame *frame, void *data)
 
     Dwfl_Module *module = dwfl_addrmodule(unwind->session, address);
     const char *name = dwfl_module_info(module, NULL, &base, NULL, NULL, NULL, NULL, NULL);
-    if (name && g_strcmp0(name, unwind->program) == 0)
+    if (name && (g_strcmp0(name, unwind->program) == 0 || strstr(name, "/libnvrtc")))
         unwind->offsets[unwind->count++] = address - base;
     return unwind->count < OVERFLOW_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }

@@ -1,0 +1,110 @@
+#include "intake/log_line.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LOG_LIMIT_MB 256
+#define TERMINAL_CODES "\\e\\[[0-9;?]*+[A-Za-z]|\\e\\][^\\a\\e]*+(?:\\a|\\e\\\\)"
+
+/* These may stand in any order, and more than once. */
+static const char prefixes[] =
+    "\\A(?:[ \\t]++"
+    "|(?:[^\\t]*+\\t){2}(?:\\xef\\xbb\\xbf)?(?=\\d{4}-\\d\\d-\\d\\dT)" /* gh run view --log */
+    "|(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d[\\d.,:+Z-]*+"  /* a time */
+    "|[A-Z][a-z]{2} [ \\d]\\d (?=\\d\\d:\\d\\d:)"                      /* the date of ts(1) */
+    "|\\d\\d[OE][ +]"                                                  /* GitLab's stream */
+    "|#\\d++ \\d++\\.\\d++ |\\d++\\.\\d++ "                            /* docker build */
+    "|##\\[\\w++\\]|\\[[^][]{0,80}+\\]"                                /* [3/10], [ 50%], [build] */
+    "|\\d++>"                                                          /* MSBuild */
+    "|\\++ |\\$ |E  |DEBUG |>> |\\xe2\\x94\\x82" /* sh -x, pytest, uv, Spack, Julia */
+    "){1,16}";
+
+static char *line_cleaned(const char *start, size_t length)
+{
+    g_autofree char *raw = g_strndup(start, length);
+    g_autofree char *plain =
+        strchr(raw, '\033') ? text_replace(raw, TERMINAL_CODES, "") : g_steal_pointer(&raw);
+    char *line = text_replace(skip_bom(plain), prefixes, "");
+
+    return line ? g_strchomp(line) : g_strdup("");
+}
+
+Words *log_lines(const char *text)
+{
+    Words *lines = words_new();
+    g_autoptr(GString) pending = g_string_new(NULL);
+
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        g_autofree char *line = length ? line_cleaned(text, length) : g_strdup("");
+
+        text += length;
+        text += strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0';
+        g_string_append(pending, line);
+        if (g_str_has_suffix(line, "\\") && *text) {
+            pending->str[pending->len - 1] = ' ';
+        } else if (pending->len) {
+            words_add(lines, pending->str);
+            g_string_truncate(pending, 0);
+        }
+    }
+    return lines;
+}
+
+static bool read_all(FILE *file, const char *name, GString *bytes, GError **error)
+{
+    char block[1 << 16];
+
+    for (size_t count; (count = fread(block, 1, sizeof block, file)) > 0;) {
+        g_string_append_len(bytes, block, (gssize)count);
+        if (bytes->len > (size_t)LOG_LIMIT_MB << 20)
+            return error_set(error, ERROR_INPUT,
+                             "%s is over the limit of %d MB; give its end, with tail", name,
+                             LOG_LIMIT_MB);
+    }
+    return !ferror(file) ||
+           error_set(error, ERROR_INPUT, "cannot read %s: %s", name, g_strerror(errno));
+}
+
+static char *decode(GString *bytes, const char *name, GError **error)
+{
+    char *converted = NULL;
+
+    if (g_str_has_prefix(bytes->str, "\x1f\x8b") || g_str_has_prefix(bytes->str, "PK\3\4")) {
+        error_set(error, ERROR_INPUT, "%s is compressed; unpack it first", name);
+        return NULL;
+    }
+    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff"))
+        converted =
+            g_convert(bytes->str, (gssize)(bytes->len & ~1UL), "UTF-8", "UTF-16", NULL, NULL, NULL);
+    if (converted)
+        return converted;
+
+    /* Jobs that write to one file without appending leave holes in it. */
+    for (size_t i = 0; i < bytes->len; i++)
+        if (!bytes->str[i])
+            bytes->str[i] = '\n';
+    return g_strdup(bytes->str);
+}
+
+char *log_read(const char *path, GError **error)
+{
+    bool is_input = g_str_equal(path, "-");
+    const char *name = is_input ? "standard input" : path;
+    FILE *file = is_input ? stdin : fopen(path, "re");
+    g_autoptr(GString) bytes = g_string_new(NULL);
+
+    if (!file) {
+        error_set(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+
+    bool complete = read_all(file, name, bytes, error);
+    if (!is_input)
+        fclose(file);
+    return complete ? decode(bytes, name, error) : NULL;
+}

@@ -1,0 +1,218 @@
+#include "intake/record.h"
+
+#include "cuda/launcher.h"
+#include "cuda/quoting.h"
+#include "intake/database.h"
+#include "intake/mirror.h"
+#include "sys/files.h"
+#include "sys/json.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define COPIES "files"
+
+/* The host compiler's options that name headers, up to an absolute path. */
+#define HOST_PATH                                                                                  \
+    "(?:\\A|[ ,'\"])(?:-I|-isystem|-iquote|-idirafter|-include|-imacros)[ ,=]*+['\"]?\\K/[^,'\" "  \
+    "]*"
+
+typedef struct {
+    Mirror mirror;
+    char *directory; /* the command's, as a real path */
+    GError *error;
+} Recorder;
+
+static Words *permanent_folders(const Toolkit *toolkit)
+{
+    g_autoptr(Words) folders = toolkit_include_folders(toolkit);
+    g_autoptr(Words) system = words_of("/usr/include", "/usr/local/include", "/usr/lib/gcc", NULL);
+    Words *real = words_new();
+
+    words_extend(folders, system);
+    for (guint i = 0; i < folders->len; i++) {
+        char *path = realpath(words_at(folders, i), NULL);
+
+        if (path)
+            g_ptr_array_add(real, path);
+    }
+    return real;
+}
+
+/* Copies what `path` names, and returns how the recorded command must spell it. */
+static char *keep(Recorder *recorder, const char *path)
+{
+    bool is_absolute = g_path_is_absolute(path);
+    g_autofree char *whole = g_build_filename(is_absolute ? "/" : recorder->directory, path, NULL);
+
+    if (mirror_is_permanent(&recorder->mirror, whole))
+        return g_steal_pointer(&whole);
+    if (!recorder->error)
+        mirror_add(&recorder->mirror, whole, &recorder->error);
+    return is_absolute ? mirror_path_from(recorder->directory, path) : g_strdup(path);
+}
+
+/* The preprocessor lists the files itself, spelt as it found them. A header that turned out to be
+ * missing is the failure, or no part of it. */
+static void keep_headers_of_step(Recorder *recorder, const Plan *plan, const Step *step,
+                                 const CompileOptions *options)
+{
+    g_autofree char *listing = scratch_file(plan->scratch, "headers.d");
+    g_autoptr(Words) argv = words_copy(step->argv);
+    g_autoptr(Words) more = words_of("-M", "-MG", "-MT", "target", "-MF", listing, NULL);
+    g_autofree char *text = NULL;
+
+    words_extend(argv, more);
+    process_free(process_run(
+        &(Command){argv, plan->directory, plan->environment, .limits = options->limits}));
+    if (!g_file_get_contents(listing, &text, NULL, NULL))
+        return;
+
+    g_autofree char *joined = text_replace(text, "\\\\\\n|\\$(?=\\$)", "");
+    g_autoptr(Words) names = quoting_split(joined, " \n", "");
+    for (guint i = 1; i < names->len; i++) {
+        g_autofree char *name = text_replace(words_at(names, i), "\\\\([ #])", "\\1");
+        g_free(keep(recorder, name));
+    }
+}
+
+static bool keep_headers(Recorder *recorder, const Invocation *invocation,
+                         const CompileOptions *options, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(invocation, error);
+
+    for (guint i = 0; plan && i < plan->steps->len; i++)
+        if (((const Step *)plan->steps->pdata[i])->stage == STAGE_PREPROCESS)
+            keep_headers_of_step(recorder, plan, plan->steps->pdata[i], options);
+    return plan && interrupt_check(error);
+}
+
+static gboolean append_kept(const GMatchInfo *match, GString *result, void *recorder)
+{
+    g_autofree char *path = g_match_info_fetch(match, 0);
+    g_autofree char *kept = keep(recorder, path);
+
+    g_string_append(result, kept);
+    return FALSE;
+}
+
+static void add_flag(Recorder *recorder, const Flag *flag, Words *command)
+{
+    if (flag_names_headers(flag)) {
+        g_autoptr(Words) items = flag_items(flag);
+
+        for (guint i = 0; i < items->len; i++) {
+            g_autofree char *kept = keep(recorder, words_at(items, i));
+
+            words_addf(command, "-%s", flag->name);
+            g_ptr_array_add(command, quoting_list_item(kept));
+        }
+    } else if (flag->role == ROLE_HOST_FLAGS && flag->value && flag->name[0] != '-') {
+        words_add(command, "-Xcompiler");
+        g_ptr_array_add(command, g_regex_replace_eval(text_pattern(HOST_PATH), flag->value, -1, 0,
+                                                      0, append_kept, recorder, NULL));
+    } else {
+        words_extend(command, flag->words);
+    }
+}
+
+/* The variables that reach a stage. Others, which may be secrets, are not kept. */
+static void add_environment(Recorder *recorder, const Invocation *invocation, Words *command)
+{
+    static const char *const plain[] = {"PATH",         "NVCC_CCBIN", "PTXAS_FLAGS",
+                                        "CUDAFE_FLAGS", "NVVM_FLAGS", "INCLUDES"};
+    static const char *const header_paths[] = {"CPATH", "CPLUS_INCLUDE_PATH"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        if (launcher_getenv(invocation->environment, plain[i]))
+            words_addf(command, "%s=%s", plain[i],
+                       launcher_getenv(invocation->environment, plain[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(header_paths); i++) {
+        const char *value = launcher_getenv(invocation->environment, header_paths[i]);
+        g_autofree char *kept = value ? g_regex_replace_eval(text_pattern("[^:]+"), value, -1, 0, 0,
+                                                             append_kept, recorder, NULL)
+                                      : NULL;
+
+        if (kept)
+            words_addf(command, "%s=%s", header_paths[i], kept);
+    }
+    /* These are in the flags already. */
+    words_add(command, "NVCC_PREPEND_FLAGS=");
+    words_add(command, "NVCC_APPEND_FLAGS=");
+}
+
+static json_t *entry_for(Recorder *recorder, const Invocation *invocation)
+{
+    g_autoptr(Words) command = words_new();
+    g_autofree char *directory = g_build_filename(COPIES, recorder->directory, NULL);
+
+    g_free(keep(recorder, "."));
+    add_environment(recorder, invocation, command);
+    words_add(command, invocation_program(invocation));
+    for (guint i = 0; i < invocation->flags->len; i++)
+        add_flag(recorder, invocation->flags->pdata[i], command);
+
+    guint first_input = command->len;
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        g_ptr_array_add(command, keep(recorder, words_at(invocation->inputs, i)));
+    return json_pack("[{s:o, s:o, s:o}]", "directory", json_text(directory), "file",
+                     json_text(words_at(command, first_input)), "arguments", json_words(command));
+}
+
+static bool fill(const char *folder, const Invocation *invocation, const CompileOptions *options,
+                 GError **error)
+{
+    g_autofree char *root = g_build_filename(folder, COPIES, NULL);
+    g_autofree char *database = g_build_filename(folder, DATABASE_NAME, NULL);
+    g_autofree char *directory = realpath(invocation->directory, NULL);
+    g_autoptr(Words) permanent = permanent_folders(invocation->toolkit);
+    Recorder recorder = {{root, permanent}, directory ? directory : invocation->directory};
+
+    if (!folder_make(root, error) || !keep_headers(&recorder, invocation, options, error)) {
+        g_clear_error(&recorder.error);
+        return false;
+    }
+
+    g_autoptr(json_t) entries = entry_for(&recorder, invocation);
+    if (recorder.error) {
+        g_propagate_error(error, recorder.error);
+        return false;
+    }
+    return json_write(database, entries, error);
+}
+
+static char *folder_for(const Invocation *invocation, const char *parent)
+{
+    g_autofree char *command = words_quote(invocation->original);
+    g_autofree char *identity = g_strconcat(invocation->directory, "\n", command, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    g_autofree char *stem = path_stem(words_at(invocation->inputs, 0));
+
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
+    return g_strdup_printf("%s/%.40s-%.8s", parent, stem, digest);
+}
+
+char *record_write(const Invocation *invocation, const CompileOptions *options, const char *parent,
+                   GError **error)
+{
+    g_autofree char *folder = folder_for(invocation, parent);
+    g_autofree char *draft = g_strconcat(folder, ".XXXXXX", NULL);
+
+    if (!folder_make(parent, error))
+        return NULL;
+    if (!g_mkdtemp(draft)) {
+        error_set(error, ERROR_MACHINE, "cannot write in %s: %s", parent, g_strerror(errno));
+        return NULL;
+    }
+    if (fill(draft, invocation, options, error)) {
+        folder_remove(folder);
+        if (rename(draft, folder) == 0)
+            return g_steal_pointer(&folder);
+        error_set(error, ERROR_MACHINE, "cannot make %s: %s", folder, g_strerror(errno));
+    }
+    folder_remove(draft);
+    return NULL;
+}
