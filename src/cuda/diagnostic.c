@@ -91,6 +91,9 @@ char *diagnostic_signature(const Diagnostic *diagnostic)
     static const char *const masks[][2] = {
         /* Which kernel is over a limit is no part of the failure. */
         {"((?i:entry function|in function|for function) '?)[\\w$]+", "\\1NAME"},
+        /* nvlink quotes its objects' paths, and names the target only when there are several. */
+        {"(?<= )'[^']*\\.(?:o|cubin)'", "'PATH'"},
+        {" \\(target: \\w+\\)", ""},
         {"[^\\s'\"(]*/[^\\s'\",)]*|[\\w.-]+\\.(?:cu|cup|ii|ptx|o|cubin)\\b", "PATH"},
         {" ?\\[with [^]]*\\]| \\{aka [^}]*\\}|; did you mean.*| \\((?:declared|at) .*", ""},
         {"(?<=\\w)(<(?:[^<>]++|(?1))*>)", ""},
