@@ -271,7 +271,7 @@ static void resolve_span(Resolver *resolver, guint statement, Span span)
     for (guint i = span.start; i < span.end; i++) {
         const Token *token = &module->source->tokens[i];
 
-        if (token->kind != TOKEN_NAME)
+        if (token->kind != TOKEN_NAME || (kind == PTX_VARIABLE && token_is(token + 1, "<")))
             continue;
 
         guint symbol =

@@ -1,6 +1,6 @@
 #include "reducer/ptx/rewrite.h"
 
-enum { MOST_PARTS = 8, MOST_PARAMETERS_SEARCHED = 64 };
+enum { MOST_PARAMETERS_SEARCHED = 64 };
 
 void ptx_delete_item(Edit *edit, const Source *source, Span item)
 {
@@ -171,21 +171,6 @@ void ptx_clear_range(Edit *edit, const PtxTree *tree, Span range)
         }
     }
     edit_delete(edit, run);
-}
-
-GArray *ptx_halvings(Span whole, guint shortest)
-{
-    GArray *parts = g_array_new(FALSE, FALSE, sizeof(Span));
-    guint64 length = span_length(whole);
-
-    for (guint count = 2; count <= MOST_PARTS && length / count >= shortest; count *= 2) {
-        for (guint i = 0; i < count; i++) {
-            Span part = {whole.start + length * i / count, whole.start + length * (i + 1) / count};
-
-            g_array_append_val(parts, part);
-        }
-    }
-    return parts;
 }
 
 GArray *ptx_outermost_functions(const PtxTree *tree)

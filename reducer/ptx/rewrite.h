@@ -9,11 +9,19 @@
 #undef PASS
 
 /* Up to this many tokens, single instructions are worth editing; before, ranges go faster. */
-#define PTX_SMALL 20000
+#define PTX_SMALL 6000
 
 static inline const PtxModule *ptx_module_of(const Subject *subject)
 {
     return ((const PtxTree *)subject->tree)->module;
+}
+
+/* For an edit that takes a statement away with its slice. */
+static inline double ptx_slice_odds(const PtxTree *tree, guint statement)
+{
+    double safety = MAX(1 - tree->risks[statement], 0.1);
+
+    return safety * safety * safety;
 }
 
 /* Deletes an item of a list, with one of the commas beside it. */
@@ -46,10 +54,6 @@ bool ptx_stand_in(Edit *edit, const PtxModule *module, guint statement, PtxStand
 /* Deletes the instructions among these statements of one function. What is read afterwards gets a
  * stand-in, and branches that leave the range stay. */
 void ptx_clear_range(Edit *edit, const PtxTree *tree, Span statements);
-
-/* Parts of `whole`, for a search by halving: its halves, their halves, and so on for a few levels
- * or down to `shortest`. Returns a GArray of Span. */
-GArray *ptx_halvings(Span whole, guint shortest);
 
 /* The definitions that no other function needs: kernels, and idle functions. A GArray of guint. */
 GArray *ptx_outermost_functions(const PtxTree *tree);

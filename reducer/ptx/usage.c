@@ -1,5 +1,7 @@
 #include "reducer/ptx/usage.h"
 
+#include "reducer/ptx/suspicion.h"
+
 typedef struct {
     const PtxModule *module;
     const PtxTree *base; /* NULL while a tree is being made */
@@ -305,7 +307,7 @@ static void count_readers(PtxTree *tree)
     }
 }
 
-/* Each reader of a value gets an equal share of what computing it takes. */
+/* A value with several readers goes only if they all do, so each is credited with a little. */
 static void measure_slices(PtxTree *tree)
 {
     const PtxModule *module = tree->module;
@@ -314,11 +316,17 @@ static void measure_slices(PtxTree *tree)
         Span mentions = module->links[i].mentions;
 
         tree->slices[i] = span_length(ptx_statement(module, i)->span);
+        tree->risks[i] = tree->suspicion[i + 1] - tree->suspicion[i];
         for (guint j = mentions.start; j < mentions.end; j++) {
             guint origin = ptx_mention(module, j)->origin;
 
-            if (origin < i)
-                tree->slices[i] += tree->slices[origin] / tree->readers[origin];
+            if (origin < i && tree->readers[origin] == 1) {
+                tree->slices[i] += tree->slices[origin];
+                tree->risks[i] += tree->risks[origin];
+            } else if (origin < i) {
+                tree->slices[i] +=
+                    span_length(ptx_statement(module, origin)->span) / tree->readers[origin];
+            }
         }
     }
 }
@@ -334,6 +342,8 @@ PtxTree *ptx_tree_new(const Source *source)
     tree->readers = g_new0(guint, module->statements->len + 1);
     tree->last_readers = g_new0(guint, module->statements->len + 1);
     tree->slices = g_new0(guint, module->statements->len + 1);
+    tree->risks = g_new0(double, module->statements->len + 1);
+    tree->suspicion = ptx_suspicion(module);
     tree->needed = g_hash_table_new(NULL, NULL);
     tree->reachable = g_hash_table_new(NULL, NULL);
     tree->unwritten = g_hash_table_new(NULL, NULL);
@@ -351,6 +361,8 @@ void ptx_tree_free(PtxTree *tree)
     g_free(tree->readers);
     g_free(tree->last_readers);
     g_free(tree->slices);
+    g_free(tree->risks);
+    g_free(tree->suspicion);
     g_hash_table_unref(tree->needed);
     g_hash_table_unref(tree->reachable);
     g_hash_table_unref(tree->unwritten);

@@ -16,6 +16,8 @@ typedef struct {
     guint *readers;      /* for each statement, how many operands read what it writes */
     guint *last_readers; /* ...the last that does, or PTX_NONE if that is uncertain; else 0 */
     guint *slices;       /* for each statement, about how many tokens would go with it */
+    double *risks;       /* ...and how much of the suspicion */
+    double *suspicion;   /* see suspicion.h */
     /* These let the sweep know the same things in an edited source, by their token ids. */
     GHashTable *needed, *reachable;
     GHashTable *unwritten; /* the worst PtxWritten that an opcode's operands have */

@@ -93,9 +93,8 @@ static void offer_register(const Bypass *bypass, const PtxMention *write, const 
     const PtxStatement *statement = ptx_statement(module, write->statement);
     const Token *tokens = module->source->tokens;
     guint bits = ptx_symbol(module, write->symbol)->bits;
-    guint kept = read->origin < write->statement
-                     ? tree->slices[read->origin] / tree->readers[read->origin]
-                     : 0;
+    bool is_sole_reader = read->origin < write->statement && tree->readers[read->origin] == 1;
+    guint kept = is_sole_reader ? tree->slices[read->origin] : 0;
 
     if (read->symbol == write->symbol) {
         edits_delete(edits, statement->span);

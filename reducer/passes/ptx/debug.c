@@ -1,4 +1,5 @@
 /* Offers to strip debug information: all at once, and piece by piece where it is the cause. */
+#include "reducer/ptx/bisection.h"
 #include "reducer/ptx/rewrite.h"
 
 /* ptxas refuses `.target sm_80, debug` without sections. */
@@ -33,7 +34,7 @@ static void offer_section(const PtxModule *module, guint section, EditList *edit
     if (span_is_empty(lines))
         return;
 
-    g_autoptr(GArray) parts = ptx_halvings(lines, 1);
+    g_autoptr(GArray) parts = halvings(lines, 1);
     g_array_prepend_val(parts, lines);
     for (guint i = 0; i < parts->len; i++) {
         Span part = g_array_index(parts, Span, i);

@@ -11,7 +11,7 @@ static void offer_gently(const PtxTree *tree, guint index, EditList *edits)
     Span mentions = module->links[index].mentions;
     Edit *edit = edits_delete(edits, ptx_statement(module, index)->span);
 
-    edit->odds = 0.2;
+    edit->odds = 0.1;
     edit->moves_code = true;
     for (guint i = mentions.start; i < mentions.end; i++) {
         guint origin = ptx_mention(module, i)->origin;
@@ -50,8 +50,10 @@ void propose_ptx_effect(const Subject *subject, EditList *edits)
         if (statement->kind != PTX_INSTRUCTION || ptx_is(module, i, "bra brx"))
             continue;
         if (tree->readers[i] == 0) {
-            edits_delete(edits, statement->span)->orphans =
-                tree->slices[i] - span_length(statement->span);
+            Edit *edit = edits_delete(edits, statement->span);
+
+            edit->orphans = tree->slices[i] - span_length(statement->span);
+            edit->odds = ptx_slice_odds(tree, i);
             offer_gently(tree, i, edits);
         } else if (ptx_is(module, i, "call")) {
             offer_call(tree, i, edits);

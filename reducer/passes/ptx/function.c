@@ -1,26 +1,38 @@
-/* Offers to delete kernels and uncalled functions: by halves, and one by one when few are left.
- * The sweep takes what only they called. */
+/* Offers to delete kernels and uncalled functions, by halving. The sweep takes what only they
+ * called. */
+#include "reducer/ptx/bisection.h"
 #include "reducer/ptx/rewrite.h"
 
-static void offer_group(const PtxModule *module, const GArray *functions, Span group,
-                        EditList *edits)
+static void offer_part(const PtxModule *module, const GArray *functions, Part part, EditList *edits)
 {
     Edit *edit = edits_add(edits);
+    Span all = part.is_kept ? (Span){0, functions->len} : part.span;
 
-    /* Most likely one of them holds the cause. */
-    edit->odds = MAX(1.5 * (1 - (double)span_length(group) / functions->len), 0.1);
-    for (guint i = group.start; i < group.end; i++)
-        edit_delete(edit, ptx_extent(module, g_array_index(functions, guint, i)));
+    edit->odds = part.odds;
+    edit->is_guess = part.is_kept;
+    for (guint i = all.start; i < all.end; i++)
+        if (span_has(part.span, i) != part.is_kept)
+            edit_delete(edit, ptx_extent(module, g_array_index(functions, guint, i)));
 }
 
 void propose_ptx_function(const Subject *subject, EditList *edits)
 {
-    const PtxModule *module = ptx_module_of(subject);
-    g_autoptr(GArray) functions = ptx_outermost_functions(subject->tree);
-    g_autoptr(GArray) groups = ptx_halvings((Span){0, functions->len}, 2);
+    const PtxTree *tree = subject->tree;
+    g_autoptr(GArray) functions = ptx_outermost_functions(tree);
+    g_autofree double *totals = g_new0(double, functions->len + 1);
 
-    for (guint i = 0; i < groups->len; i++)
-        offer_group(module, functions, g_array_index(groups, Span, i), edits);
+    for (guint i = 0; i < functions->len; i++) {
+        guint head = g_array_index(functions, guint, i);
+
+        totals[i + 1] = totals[i] + tree->suspicion[ptx_statement(tree->module, head)->last] -
+                        tree->suspicion[head];
+    }
+
+    g_autoptr(GArray) parts = bisection_parts((Span){0, functions->len}, totals, 1, true);
+    for (guint i = 0; i < parts->len; i++)
+        offer_part(tree->module, functions, g_array_index(parts, Part, i), edits);
+    /* The last one is seldom spare. */
     for (guint i = 0; i < functions->len; i++)
-        offer_group(module, functions, (Span){i, i + 1}, edits);
+        offer_part(tree->module, functions,
+                   (Part){{i, i + 1}, false, functions->len > 1 ? 1 : 0.05}, edits);
 }

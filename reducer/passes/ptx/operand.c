@@ -7,22 +7,28 @@ static const char *type_of(const PtxModule *module, const PtxSymbol *symbol)
     return module->source->tokens[symbol->type.end - 1].text;
 }
 
+static void offer_text(const PtxTree *tree, const PtxMention *read, const char *text,
+                       EditList *edits)
+{
+    Edit *edit = edits_replace(edits, (Span){read->token, read->token + 1}, text);
+
+    edit->orphans = tree->slices[read->origin];
+    edit->odds = ptx_slice_odds(tree, read->origin);
+}
+
 static void offer_operand(const PtxTree *tree, const PtxMention *read, const PtxMention *first,
                           EditList *edits)
 {
     const PtxModule *module = tree->module;
-    Span operand = {read->token, read->token + 1};
     const char *zero = ptx_zero_for(module, read);
-    guint readers = tree->readers[read->origin];
-    guint orphans = tree->slices[read->origin] / readers;
 
     /* Otherwise nothing would go. */
-    if (readers > 1)
+    if (tree->readers[read->origin] > 1)
         return;
     if (zero)
-        edits_replace(edits, operand, zero)->orphans = orphans;
+        offer_text(tree, read, zero, edits);
     if (first && first->symbol != read->symbol && first->statement < read->statement)
-        edits_replace(edits, operand, module->source->tokens[first->token].text)->orphans = orphans;
+        offer_text(tree, read, module->source->tokens[first->token].text, edits);
 }
 
 void propose_ptx_operand(const Subject *subject, EditList *edits)

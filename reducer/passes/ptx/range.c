@@ -1,15 +1,22 @@
 /* Offers to delete stretches of a function by halving, which takes few compiles however long the
  * function and however tangled its values. */
+#include "reducer/ptx/bisection.h"
 #include "reducer/ptx/rewrite.h"
 
-enum { SHORTEST_RANGE = 6, MOST_FUNCTIONS_HALVED = 16 };
+enum { SHORTEST_RANGE = 6, LONG_FUNCTION = 400, MOST_FUNCTIONS_HALVED = 16 };
 
-static void offer_range(const PtxTree *tree, Span body, Span range, EditList *edits)
+static void offer_part(const PtxTree *tree, Span body, Part part, EditList *edits)
 {
     Edit *edit = edits_add(edits);
 
-    edit->odds = MAX(1.5 * (1 - (double)span_length(range) / span_length(body)), 0.1);
-    ptx_clear_range(edit, tree, range);
+    edit->odds = part.odds;
+    edit->is_guess = part.is_kept;
+    if (part.is_kept) {
+        ptx_clear_range(edit, tree, (Span){body.start, part.span.start});
+        ptx_clear_range(edit, tree, (Span){part.span.end, body.end});
+    } else {
+        ptx_clear_range(edit, tree, part.span);
+    }
 }
 
 void propose_ptx_range(const Subject *subject, EditList *edits)
@@ -29,8 +36,9 @@ void propose_ptx_range(const Subject *subject, EditList *edits)
         while (!span_is_empty(body) && ptx_statement(module, body.start)->kind == PTX_VARIABLE)
             body.start++;
 
-        g_autoptr(GArray) parts = ptx_halvings(body, SHORTEST_RANGE);
+        g_autoptr(GArray) parts = bisection_parts(body, tree->suspicion, SHORTEST_RANGE,
+                                                  span_length(body) > LONG_FUNCTION);
         for (guint j = 0; j < parts->len; j++)
-            offer_range(tree, body, g_array_index(parts, Span, j), edits);
+            offer_part(tree, body, g_array_index(parts, Part, j), edits);
     }
 }

@@ -128,7 +128,7 @@ static void offer_function(const PtxModule *module, guint function, Span symbols
     GArray *declarations = edit_splice(work.edit, (Span){start, start});
     for (guint i = 0; i < families->len; i++)
         add_declaration(declarations, module->source, &g_array_index(families, Family, i));
-    work.edit->odds = keeps_types ? 0.1 : 0.2;
+    work.edit->odds = keeps_types ? 0.005 : 0.01;
     work.edit->orphans = 1;
 }
 

@@ -1,5 +1,6 @@
 /* The last resort, for text that is not PTX: offers to delete a statement that could not be read,
  * and its tokens, or those of an instruction that lacks its semicolon and so runs into the next. */
+#include "reducer/ptx/bisection.h"
 #include "reducer/ptx/rewrite.h"
 
 static bool runs_on(const Source *source, const PtxStatement *statement)
@@ -14,7 +15,7 @@ static bool runs_on(const Source *source, const PtxStatement *statement)
 
 static void offer_parts(Span span, EditList *edits)
 {
-    g_autoptr(GArray) parts = ptx_halvings(span, 1);
+    g_autoptr(GArray) parts = halvings(span, 1);
 
     edits_delete(edits, span);
     for (guint i = 0; i < parts->len; i++)

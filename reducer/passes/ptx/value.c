@@ -9,7 +9,7 @@ static bool offer_value(const PtxTree *tree, guint index, PtxStandIn value, doub
 {
     Edit *edit = edits_add(edits);
 
-    edit->odds = odds;
+    edit->odds = odds * ptx_slice_odds(tree, index);
     edit->orphans = tree->slices[index] - span_length(ptx_statement(tree->module, index)->span);
     return ptx_stand_in(edit, tree->module, index, value);
 }

@@ -1,0 +1,59 @@
+#include "reducer/ptx/suspicion.h"
+
+#include "reducer/hash.h"
+
+static const char everyday_opcodes[] =
+    "mov add ld mul setp st bra cvt fma shl and mad cvta sub shr or "
+    "selp xor ret call bar not neg min max abs div rem";
+
+/* An unusual opcode counts as this many forms. The even share is for causes that lie in sheer size
+ * or in everyday code. */
+#define UNUSUAL_WEIGHT 6.0
+#define EVEN_SHARE 0.1
+
+/* The instruction's text, with all registers alike and all numbers alike. */
+static void *form_of(const PtxModule *module, guint index)
+{
+    const PtxStatement *instruction = ptx_statement(module, index);
+    guint64 hash = 0;
+
+    for (guint i = instruction->head; i < instruction->span.end; i++) {
+        const Token *token = &module->source->tokens[i];
+        bool varies = i > instruction->head && !token_is(token, "_") &&
+                      (token->kind == TOKEN_NAME || token->kind == TOKEN_NUMBER);
+
+        hash = hash_add(hash, varies ? token->kind : GPOINTER_TO_SIZE(token->text));
+    }
+    return GSIZE_TO_POINTER(hash);
+}
+
+static double rarity_of(const PtxModule *module, guint index, GHashTable *counts)
+{
+    if (ptx_statement(module, index)->kind != PTX_INSTRUCTION)
+        return 0;
+    return (ptx_is(module, index, everyday_opcodes) ? 1 : UNUSUAL_WEIGHT) /
+           GPOINTER_TO_UINT(g_hash_table_lookup(counts, form_of(module, index)));
+}
+
+double *ptx_suspicion(const PtxModule *module)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    guint count = module->statements->len;
+    double *totals = g_new0(double, count + 1);
+
+    for (guint i = 0; i < count; i++) {
+        if (ptx_statement(module, i)->kind == PTX_INSTRUCTION) {
+            void *form = form_of(module, i);
+            guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(counts, form));
+
+            g_hash_table_insert(counts, form, GUINT_TO_POINTER(seen + 1));
+        }
+    }
+    for (guint i = 0; i < count; i++)
+        totals[i + 1] = totals[i] + rarity_of(module, i, counts);
+
+    double all = MAX(totals[count], 1);
+    for (guint i = 1; i <= count; i++)
+        totals[i] = (1 - EVEN_SHARE) * totals[i] / all + EVEN_SHARE * i / count;
+    return totals;
+}
