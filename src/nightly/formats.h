@@ -23,7 +23,7 @@ bool formats_write(const Night *night, GError **error);
 /* "2 new, 1 fixed, 17 known, 980 pass" */
 char *phrase_statuses(const guint counts[STATUS_COUNT]);
 
-/* "1,000 kernels, 2,000 compiles: 20 run in 3.1 s, 1,980 unchanged" */
+/* "2,000 compiles: 20 run, 1980 reused, in 3.1 s" */
 char *phrase_effort(const Night *night);
 
 /* "scan.cu", or "scan.cu [13.0.88 sm_80]" where the night has more than one way to compile. */

@@ -168,9 +168,11 @@ static void join(Cell *cell, Group *group)
               : json_object();
 
     cell->group = group;
-    /* Where no stack could be had, the group must not come to match every crash. */
+    /* A sighting without a stack matches every crash, so it serves only while there is no other. */
     if (!stack && json_array_size(group->sightings) > 0)
         return;
+    if (json_object_size(json_array_get(group->sightings, 0)) == 0)
+        json_array_clear(group->sightings);
     for (size_t i = 0; i < json_array_size(group->sightings); i++)
         if (json_equal(json_array_get(group->sightings, i), sighting))
             return;

@@ -95,6 +95,12 @@ static Words *arguments_for(const Night *night, const Cell *cell, const Invocati
         words_add(argv, "--toolkits");
         g_ptr_array_add(argv, path_absolute(words_at(places, i), NULL));
     }
+    for (guint i = 0; i < night->columns->len; i++) {
+        const Toolkit *toolkit = ((const Column *)night->columns->pdata[i])->toolkit;
+
+        if (toolkit && toolkit->nvcc && toolkit != cell->column->toolkit)
+            words_addf(argv, "--toolkits=%s", toolkit->root);
+    }
     if (g_file_test(report, G_FILE_TEST_EXISTS))
         words_add(argv, "--resume");
     words_extend(argv, night->options->reduce_options);

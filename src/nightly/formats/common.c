@@ -39,7 +39,7 @@ char *phrase_effort(const Night *night)
     g_autofree char *compiles = phrase_count(night->cells->len, "compile");
     g_autofree char *duration = phrase_duration(night->compile_seconds);
 
-    return g_strdup_printf("%s: %u run, %u unchanged, in %s", compiles, night->compiled,
+    return g_strdup_printf("%s: %u run, %u reused, in %s", compiles, night->compiled,
                            night->reused, duration);
 }
 
