@@ -1,0 +1,102 @@
+"""Runs a command and says what it cost, counting every process that it started."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from resource import struct_rusage
+
+PR_SET_CHILD_SUBREAPER = 36
+GRACE_SECONDS = 5
+
+
+@dataclass
+class Run:
+    status: int | None  # None: stopped at the time limit
+    log: str
+    seconds: float
+    cpu_seconds: float
+    peak_mb: int  # of the largest single process
+
+
+def count_tokens(text: str) -> int:
+    """Words and punctuation marks outside comments; those inside strings count too."""
+    strings_and_comments = r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/'
+    code = re.sub(strings_and_comments, lambda match: match[1] or " ", text, flags=re.S)
+    return len(re.findall(r"\w+|[^\w\s]", code))
+
+
+def signal_group(leader: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, number)
+
+
+def reap_orphans() -> list[struct_rusage]:
+    """Waits for what a command left behind: it belongs to this measurement, not to the next."""
+    usages = []
+    deadline = time.monotonic() + 6 * GRACE_SECONDS
+    with contextlib.suppress(ChildProcessError):
+        while time.monotonic() < deadline:
+            pid, _, usage = os.wait4(-1, os.WNOHANG)
+            if pid:
+                usages.append(usage)
+            else:
+                time.sleep(0.02)
+    return usages
+
+
+def wait(child: subprocess.Popen[bytes], limit: float) -> struct_rusage:
+    timers = [
+        threading.Timer(limit, signal_group, (child.pid, signal.SIGINT)),
+        threading.Timer(limit + GRACE_SECONDS, signal_group, (child.pid, signal.SIGKILL)),
+    ]
+    for timer in timers:
+        timer.start()
+    try:
+        _, status, usage = os.wait4(child.pid, 0)
+    except KeyboardInterrupt:
+        signal_group(child.pid, signal.SIGINT)
+        raise
+    finally:
+        for timer in timers:
+            timer.cancel()
+    child.returncode = os.waitstatus_to_exitcode(status)
+    return usage
+
+
+def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
+        start = time.monotonic()
+        child = subprocess.Popen(
+            argv,
+            cwd=folder,
+            env={**os.environ, "TMPDIR": scratch, "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        usages = [wait(child, limit)]
+        seconds = time.monotonic() - start
+        if seconds >= limit:
+            signal_group(child.pid, signal.SIGKILL)
+        usages += reap_orphans()
+        log.seek(0)
+        return Run(
+            status=child.returncode if seconds < limit else None,
+            log=log.read().decode(errors="replace"),
+            seconds=min(seconds, limit),
+            cpu_seconds=sum(usage.ru_utime + usage.ru_stime for usage in usages),
+            peak_mb=max(usage.ru_maxrss for usage in usages) // 1024,
+        )

@@ -1,0 +1,57 @@
+"""One measured run of ptxbisect, whose result is checked with the plain compiler."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cases import Case
+from measure import Run, count_tokens, run
+from results import Row
+
+
+def faults_of_run(case: Case, out: Path, report: dict[str, Any]) -> list[str]:
+    repro, ptx = report["repro"], report.get("ptx")
+    faults = case.faults_of(out / repro["file"], repro["args"], is_main=True)
+    if case.stage == "ptxas" and not case.input.endswith(".ptx"):
+        faults += case.faults_of(out / ptx["file"], ptx["args"], False) if ptx else ["no repro.ptx"]
+    return faults
+
+
+def figures(result: Run, stats: dict[str, Any], tokens: int) -> Row:
+    # The report's clock misses the start and the end of the process. Both count against us.
+    unseen = max(result.seconds - stats["seconds"], 0)
+    history = [[round(s["seconds"] + unseen, 2), s["tokens"]] for s in stats.get("history", [])]
+    return {
+        "seconds": round(result.seconds, 2),
+        "cpu_seconds": round(result.cpu_seconds, 2),
+        "own_seconds": round(max(result.cpu_seconds - stats["compiler_seconds"], 0), 2),
+        "compiles": stats["compiles"],
+        "tokens": tokens,
+        "own_peak_mb": stats["peak_mb"],
+        "peak_mb": result.peak_mb,
+        "busy": round(stats["compiler_seconds"] / (result.seconds * stats["jobs"]), 3),
+        "jobs": stats["jobs"],
+        "history": [*history, [round(result.seconds, 2), tokens]],
+    }
+
+
+def reduce(binary: Path, case: Case, jobs: int, full: bool = False) -> Row:
+    """A row with only "faults" when there is no reproducer."""
+    options = [f"-j{jobs}"] if full else [f"-j{jobs}", "--reduce-only"]
+    if case.memory_mb:
+        options += ["--memory-limit", str(case.memory_mb)]
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch) / "out"
+        command = [str(case.compiler), *case.args, case.input]
+        result = run([binary, "--out", out, *options, "--", *command], case.copy_to(scratch))
+        if result.status != 0:
+            return {"faults": [f"exit {result.status}: {' '.join(result.log.split())[-160:]}"]}
+        report = json.loads((out / "report.json").read_text())
+        tokens = count_tokens((out / report["repro"]["file"]).read_text(errors="replace"))
+        row = figures(result, report["stats"], tokens)
+        if full:
+            row["workarounds"] = len(report.get("workarounds", []))
+        return {**row, "faults": faults_of_run(case, out, report)}

@@ -1,0 +1,119 @@
+"""C-Vise and Shrinkray on a case, with a test script such as their users write."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from cases import DEFAULT_MEMORY_MB, Case
+from measure import count_tokens, run
+from results import Row
+
+LANES = {"cvise-plain": "C-Vise, plain", "cvise-expert": "C-Vise, expert", "shrinkray": "Shrinkray"}
+PLOTTED_POINTS = 40
+Version = tuple[float, bytes]
+
+
+def can_run(lane: str, case: Case) -> bool:
+    is_device_failure = case.stage in ("cicc", "ptxas") and case.input.endswith(".cu")
+    return lane != "cvise-expert" or is_device_failure
+
+
+def prepare_plain(case: Case, folder: Path) -> tuple[Path, str]:
+    """The file to reduce, and the shell command that compiles it."""
+    headers = [f"-I{folder}", f"-I{folder}/include"] if case.input.endswith(".cu") else []
+    return folder / case.input, shlex.join([str(case.compiler), *headers, *case.args, case.input])
+
+
+def prepare_expert(case: Case, folder: Path) -> tuple[Path, str]:
+    """The device pass, preprocessed once, and named .cpp since clang_delta refuses .cu."""
+    nvcc = [str(case.compiler), *(arg for arg in case.args if arg != "-c")]
+    preprocess = [*nvcc, "-E", "-Xcompiler", "-P", case.input, "-o", "k.cpp"]
+    subprocess.run(preprocess, cwd=folder, check=True)
+    return folder / "k.cpp", "cp k.cpp k.cup; " + shlex.join([*nvcc, "-cubin", "k.cup"])
+
+
+def write_test(case: Case, folder: Path, command: str) -> Path:
+    test = folder / "test.sh"
+    test.write_text(
+        f"#!/bin/sh\necho >> {shlex.quote(str(folder / 'calls'))}\n"
+        f"ulimit -c 0\nulimit -t 120\nulimit -v {(case.memory_mb or DEFAULT_MEMORY_MB) << 10}\n"
+        f"( {command}; true ) 2>&1 | grep -qP {shlex.quote(case.match)}\n"
+    )
+    test.chmod(0o755)
+    return test
+
+
+def peer_command(lane: str, test: Path, subject: Path, jobs: int) -> list[str]:
+    if lane == "shrinkray":
+        options = ["--ui=basic", "--no-history", "--input-type=basename", f"--parallelism={jobs}"]
+        return ["shrinkray", *options, str(test), subject.name]
+    return ["cvise", "-n", str(jobs), "--skip-key-off", str(test), subject.name]
+
+
+@contextlib.contextmanager
+def watched(path: Path) -> Iterator[list[Version]]:
+    """Each content that the file has, and since when. Tokens are counted after the run."""
+    versions = [(0.0, path.read_bytes())]
+    start, done = time.monotonic(), threading.Event()
+
+    def watch() -> None:
+        seen = path.stat().st_mtime_ns
+        while not done.wait(0.1):
+            with contextlib.suppress(FileNotFoundError):
+                changed = path.stat().st_mtime_ns
+                if changed != seen and (content := path.read_bytes()):
+                    versions.append((time.monotonic() - start, content))
+                    seen = changed
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield versions
+    finally:
+        done.set()
+        watcher.join()
+
+
+def size_history(versions: list[Version]) -> list[tuple[float, int]]:
+    """Some of the versions, ending with the earliest from which the size stayed as it ended."""
+
+    def tokens(version: Version) -> int:
+        return count_tokens(version[1].decode(errors="replace"))
+
+    last, final = len(versions) - 1, tokens(versions[-1])
+    while last > 0 and tokens(versions[last - 1]) <= final:
+        last -= 1
+    earlier = versions[: last : last // PLOTTED_POINTS + 1]
+    return [*((round(v[0], 2), tokens(v)) for v in earlier), (round(versions[last][0], 2), final)]
+
+
+def reduce(lane: str, case: Case, jobs: int, cap_seconds: float) -> Row:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = case.copy_to(scratch)
+        prepare = prepare_expert if lane == "cvise-expert" else prepare_plain
+        subject, command = prepare(case, folder)
+        test = write_test(case, folder, command)
+        (folder / "calls").touch()
+        with watched(subject) as versions:
+            result = run(peer_command(lane, test, subject, jobs), folder, cap_seconds)
+        if result.status:
+            return {"faults": [f"exit {result.status}: {' '.join(result.log.split())[-160:]}"]}
+        tests = (folder / "calls").stat().st_size
+        history = size_history([*versions, (result.seconds, subject.read_bytes())])
+        return {
+            "seconds": round(result.seconds, 2),
+            "cpu_seconds": round(result.cpu_seconds, 2),
+            "compiles": tests,
+            "tokens": history[-1][1],
+            "peak_mb": result.peak_mb,
+            "stopped": result.status is None,
+            "history": history,
+            "faults": [] if run([test], folder).status == 0 else ["does not fail any more"],
+        }

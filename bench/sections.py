@@ -1,0 +1,128 @@
+"""What each section of the benchmark measures."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import generated
+import ours
+import peers
+from cases import Case
+from results import Results, Row
+
+MANY_JOBS = 32
+SLEEPING_ENTRIES = 300
+SLEEP_SECONDS = 0.25
+
+
+@dataclass
+class Bench:
+    binary: Path
+    cases: list[Case]
+    lanes: list[str]
+    jobs: int
+    cap_seconds: float
+    repeats: int
+    results: Results
+
+    @functools.cached_property
+    def build(self) -> str:
+        return hashlib.sha256(self.binary.read_bytes()).hexdigest()[:12]
+
+    def reduce_case(self, case: Case) -> None:
+        originals = [case.compile_original() for _ in range(self.repeats)]
+        row: Row = {"faults": ["the case itself does not fail here"]}
+        if all(map(case.fails_as, originals)):
+            row = ours.reduce(self.binary, case, self.jobs)
+        row["one_compile"] = round(statistics.median(run.seconds for run in originals), 3)
+        self.results.add("corpus", case.name, {**row, "input": case.input, "build": self.build})
+
+    def baseline(self, case: Case) -> Row:
+        """The case's row of the corpus section, measured again if that was another build."""
+        stored = self.results.rows("corpus").get(case.name, {})
+        if (stored.get("build"), stored.get("jobs")) != (self.build, self.jobs):
+            self.reduce_case(case)
+        return self.results.rows("corpus")[case.name]
+
+
+def corpus(bench: Bench) -> None:
+    for case in bench.cases:
+        bench.reduce_case(case)
+
+
+def other_reducers(bench: Bench) -> None:
+    for case in bench.cases:
+        bench.baseline(case)
+        for lane in bench.lanes:
+            if peers.can_run(lane, case):
+                row = peers.reduce(lane, case, bench.jobs, bench.cap_seconds)
+                bench.results.add("peers", f"{case.name}/{lane}", row)
+
+
+def beside_baseline(bench: Bench, section: str, jobs: int, full: bool) -> None:
+    for case in bench.cases:
+        usual = bench.baseline(case)
+        if "seconds" in usual:
+            row = ours.reduce(bench.binary, case, jobs, full)
+            row.pop("history", None)
+            row["usual"] = {key: usual[key] for key in ("seconds", "jobs", "one_compile")}
+            bench.results.add(section, case.name, row)
+
+
+def one_job(bench: Bench) -> None:
+    beside_baseline(bench, "jobs", 1, full=False)
+
+
+def full_run(bench: Bench) -> None:
+    beside_baseline(bench, "full", bench.jobs, full=True)
+
+
+def reduce_generated(bench: Bench, make: Callable[[Path], Case], jobs: int) -> Row:
+    with tempfile.TemporaryDirectory() as scratch:
+        row = ours.reduce(bench.binary, make(Path(scratch)), jobs)
+    row.pop("history", None)
+    return row
+
+
+def many_kernels(bench: Bench) -> None:
+    for kernels in (20, 200):
+        make = functools.partial(generated.cuda_case, kernels=kernels)
+        bench.results.add(
+            "kernels", f"{kernels} kernels", reduce_generated(bench, make, bench.jobs)
+        )
+
+
+def large_ptx(bench: Bench) -> None:
+    for megabytes in (1, 10):
+        make = functools.partial(generated.ptx_case, megabytes=megabytes)
+        bench.results.add("ptx", f"{megabytes} MB", reduce_generated(bench, make, bench.jobs))
+
+
+def many_cores(bench: Bench) -> None:
+    make = functools.partial(
+        generated.sleeping_case, entries=SLEEPING_ENTRIES, seconds=SLEEP_SECONDS
+    )
+    for jobs in (MANY_JOBS, 1):
+        bench.results.add("cores", f"-j{jobs}", reduce_generated(bench, make, jobs))
+
+
+def script(bench: Bench, name: str) -> None:
+    """A section that is a program of its own, which prints Markdown."""
+    result = subprocess.run(
+        [sys.executable, Path(__file__).with_name(f"{name}.py")],
+        env={**os.environ, "PTXBISECT_BUILD": str(bench.binary.parent)},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    faults = [f"bench/{name}.py exited with {result.returncode}"] if result.returncode else []
+    bench.results.add(name, "output", {"markdown": result.stdout.strip(), "faults": faults})
