@@ -1,0 +1,85 @@
+/* The rules are those of the CUDA Programming Guide, under "Binary Compatibility" and "PTX
+ * Compatibility". */
+#include "doctor/device_code.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The directives come first, after at most a licence. */
+#define PTX_HEAD_BYTES 65536
+
+const char *code_kind_name(CodeKind kind)
+{
+    return (const char *[]){"cubin", "ptx", "lto"}[kind];
+}
+
+char *device_code_architecture(const DeviceCode *code)
+{
+    const char *prefix = (const char *[]){"sm", "compute", "lto"}[code->kind];
+
+    return g_strdup_printf("%s_%u%.1s", prefix, code->sm, &code->suffix);
+}
+
+bool device_code_set_architecture(DeviceCode *code, const char *name)
+{
+    char *suffix;
+
+    if (!text_matches(name, "\\A(sm|compute|lto)_[1-9]\\d{1,2}[af]?\\z"))
+        return false;
+    code->sm = (guint)strtoul(strchr(name, '_') + 1, &suffix, 10);
+    code->suffix = *suffix;
+    return true;
+}
+
+void device_code_set_toolkit(DeviceCode *code, const char *text)
+{
+    g_autofree char *version = text_capture(text, "release [\\d.]+, V(\\d[\\d.]*)");
+
+    if (version)
+        g_strlcpy(code->toolkit, version, sizeof code->toolkit);
+}
+
+bool device_code_from_ptx(DeviceCode *code, const char *text, gsize size)
+{
+    g_autofree char *head = g_strndup(text, MIN(size, PTX_HEAD_BYTES));
+    g_autofree char *plain = text_replace(skip_bom(head), "//.*|/\\*(?s:.*?)(?:\\*/|\\z)", " ");
+    g_autofree char *version = text_capture(plain, "\\A\\s*\\.version\\s+(\\d{1,2}\\.\\d{1,2})\\s");
+    g_autofree char *target =
+        text_capture(plain, "\\.target\\s[\\w \\t,]*?\\b((?:sm|compute)_\\w+)");
+    char *minor;
+
+    if (!version || !target || !device_code_set_architecture(code, target))
+        return false;
+    code->kind = CODE_PTX;
+    code->ptx_version = 100 * (guint)strtoul(version, &minor, 10);
+    code->ptx_version += (guint)strtoul(minor + 1, NULL, 10);
+    /* The PTX manual makes 32 the default, but ptxas takes the size from --machine, which is 64. */
+    code->bits = text_matches(plain, "\\.address_size\\s+32\\b") ? 32 : 64;
+    device_code_set_toolkit(code, head);
+    return true;
+}
+
+bool device_code_runs_on(const DeviceCode *code, guint sm)
+{
+    bool same_family = code->sm / 10 == sm / 10;
+
+    if (code->kind == CODE_LTO || code->sm > sm)
+        return false;
+    if (code->suffix == 'a')
+        return code->sm == sm;
+    return same_family || (code->kind == CODE_PTX && code->suffix != 'f');
+}
+
+/* The numbers have kept in step since PTX 7.0 and CUDA 11.0, except that 12.6 brought no new PTX.
+ */
+char *device_code_ptx_release(const DeviceCode *code)
+{
+    guint major = code->ptx_version / 100, minor = code->ptx_version % 100;
+
+    if (major < 7)
+        return g_strdup("10.2");
+    return g_strdup_printf("%u.%u", major + 4, major == 8 && minor > 5 ? minor + 1 : minor);
+}
