@@ -9,10 +9,22 @@
 #include "sys/text.h"
 #include "sys/watchdog.h"
 
+/* nvcc 12.0 takes -m32 with a warning, and then looks for 32-bit headers that it does not ship. */
+static bool lacks_32_bit_target(const Invocation *invocation, const Outcome *failure)
+{
+    const Flag *machine = invocation_find_flag(invocation, "m");
+
+    return machine && g_strcmp0(machine->value, "32") == 0 &&
+           (failure->stage == STAGE_PREPROCESS || failure->kind == OUTCOME_UNKNOWN);
+}
+
 static Problem *evident_problem(const Invocation *invocation, const Outcome *failure)
 {
     Problem *problem = resources_explain(failure);
 
+    if (!problem && lacks_32_bit_target(invocation, failure))
+        return problem_new("unsupported-32-bit", GRAVITY_MACHINE, "remove -m32",
+                           "toolkit %s cannot make 32-bit code", invocation->toolkit->version);
     return problem ? problem : symptom_in(failure->log, invocation->toolkit);
 }
 

@@ -3,6 +3,7 @@
 #include "cuda/known_good.h"
 
 #include "cuda/resources.h"
+#include "sys/files.h"
 #include "sys/text.h"
 
 /* Every toolkit from 12.0 takes this for its default architecture. */
@@ -11,11 +12,17 @@ static const char good_ptx[] = ".version 7.0\n.target sm_50\n.address_size 64\n"
                                "{ .reg .b64 a; ld.param.u64 a, [p]; st.u64 [a], a; ret; }\n";
 static const char good_cuda[] = "__attribute__((global)) void good(float *p) { *p += 1; }\n";
 
-static bool is_part_of_setup(const Flag *flag)
+static bool chooses_compiler(const Flag *flag)
 {
-    return flag->role == ROLE_HOST_COMPILER || flag->role == ROLE_HOST_FLAGS ||
-           text_matches(flag->name, "^(I|isystem|std|allow-unsupported-compiler|target-dir|ldir|"
-                                    "noprof|forward-unknown-.*)$");
+    return flag->role == ROLE_HOST_COMPILER ||
+           text_matches(flag->name, "^(std|allow-unsupported-compiler|target-dir|ldir|noprof)$");
+}
+
+/* Some machines compile nothing without their --sysroot, or an -I for the toolkit's headers. */
+static bool may_complete_setup(const Flag *flag)
+{
+    return flag->role == ROLE_HOST_FLAGS ||
+           text_matches(flag->name, "^(I|isystem|forward-unknown-.*)$");
 }
 
 /* nvcc's own header is most of the cost. A crash needs it only to meet the same limits. */
@@ -41,36 +48,54 @@ static const char *phase_reaching(Stage stage)
     }
 }
 
-static Words *cuda_flags(const Invocation *invocation, const Outcome *failure)
+static Words *cuda_flags(const Invocation *invocation, const Outcome *failure, bool whole_setup)
 {
     Words *flags = words_of(failure ? phase_reaching(failure->stage) : "-c", NULL);
 
     for (guint i = 0; i < invocation->flags->len; i++) {
         const Flag *flag = invocation->flags->pdata[i];
 
-        if (is_part_of_setup(flag))
+        if (chooses_compiler(flag) || (whole_setup && may_complete_setup(flag)))
             words_extend(flags, flag->words);
     }
-    /* The host flags may hold -Werror, and a warning here says nothing about the machine. */
-    words_add(flags, "-w");
     if (failure && !needs_headers(failure))
         words_add(flags, "-D__CUDA_RUNTIME_H__");
     return flags;
 }
 
+/* In the user's folder, unlike compile_text, since their flags may name paths below it. */
+static Outcome *compile_with(const Invocation *invocation, Tool tool, const Words *flags,
+                             const CompileOptions *options, GError **error)
+{
+    g_autoptr(Invocation) plain = invocation_with_flags(invocation, flags);
+    g_autoptr(Scratch) scratch = scratch_new(error);
+
+    if (!scratch)
+        return NULL;
+
+    char *path = scratch_file(scratch, tool == TOOL_PTXAS ? "good.ptx" : "good.cu");
+    plain->tool = tool;
+    g_ptr_array_set_size(plain->inputs, 0);
+    g_ptr_array_add(plain->inputs, path);
+    if (!file_write_scratch(path, tool == TOOL_PTXAS ? good_ptx : good_cuda, error))
+        return NULL;
+    return compile_outcome(plain, options, error);
+}
+
 Outcome *known_good_compile(const Invocation *invocation, const Outcome *failure,
                             const CompileOptions *options, GError **error)
 {
-    bool only_ptxas = invocation->tool == TOOL_PTXAS || (failure && failure->stage == STAGE_PTXAS);
-    g_autoptr(Words) flags = only_ptxas ? words_new() : cuda_flags(invocation, failure);
-    g_autoptr(Invocation) plain = invocation_with_flags(invocation, flags);
-    g_autoptr(Outcome) any_architecture = failure ? outcome_copy(failure) : NULL;
-    CompileOptions same = {options->limits, .cancel = options->cancel, .up_to = any_architecture};
+    CompileOptions same = {options->limits, .cancel = options->cancel, .up_to = failure};
+    g_autoptr(Words) none = words_new();
 
-    if (any_architecture)
-        g_clear_pointer(&any_architecture->architecture, g_free);
-    if (!only_ptxas)
-        return compile_text(plain, "good.cu", good_cuda, &same, error);
-    plain->tool = TOOL_PTXAS;
-    return compile_text(plain, "good.ptx", good_ptx, &same, error);
+    if (invocation->tool == TOOL_PTXAS || (failure && failure->stage == STAGE_PTXAS))
+        return compile_with(invocation, TOOL_PTXAS, none, &same, error);
+
+    g_autoptr(Words) few = cuda_flags(invocation, failure, false);
+    g_autoptr(Words) more = cuda_flags(invocation, failure, true);
+    g_autoptr(Outcome) outcome = compile_with(invocation, TOOL_NVCC, few, &same, NULL);
+
+    if (outcome && (outcome->kind == OUTCOME_COMPILES || more->len == few->len))
+        return g_steal_pointer(&outcome);
+    return compile_with(invocation, TOOL_NVCC, more, &same, error);
 }

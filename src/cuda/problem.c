@@ -2,6 +2,8 @@
 
 #include "sys/text.h"
 
+#define ID_AT_END " \\[([a-z0-9-]+)\\]\\z"
+
 Problem *problem_new(const char *id, Gravity gravity, const char *cure, const char *cause, ...)
 {
     Problem *problem = g_new(Problem, 1);
@@ -16,9 +18,12 @@ Problem *problem_new(const char *id, Gravity gravity, const char *cure, const ch
 
 Problem *problem_of_error(const char *id, const GError *error)
 {
-    g_auto(GStrv) halves = g_strsplit(error->message, "; ", 2);
+    g_autofree char *own_id = text_capture(error->message, ID_AT_END);
+    g_autofree char *message = text_replace(error->message, ID_AT_END, "");
+    g_auto(GStrv) halves = g_strsplit(message, "; ", 2);
 
-    return problem_new(id, error->code == ERROR_INPUT ? GRAVITY_INPUT : GRAVITY_MACHINE,
+    return problem_new(own_id ? g_intern_string(own_id) : id,
+                       error->code == ERROR_INPUT ? GRAVITY_INPUT : GRAVITY_MACHINE,
                        halves[1] ? halves[1] : "mend that first", "%s", halves[0]);
 }
 
@@ -26,7 +31,7 @@ bool problem_absent(const Problem *problem, GError **error)
 {
     return !problem ||
            error_set(error, problem->gravity == GRAVITY_INPUT ? ERROR_INPUT : ERROR_MACHINE,
-                     "%s; %s", problem->cause, problem->cure);
+                     "%s; %s [%s]", problem->cause, problem->cure, problem->id);
 }
 
 void problem_free(Problem *problem)

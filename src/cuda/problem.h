@@ -21,7 +21,7 @@ typedef struct {
 Problem *problem_new(const char *id, Gravity gravity, const char *cure, const char *cause, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* From an error that reads "cause; cure". */
+/* From an error that reads "cause; cure [id]". `id` serves when it names none. */
 Problem *problem_of_error(const char *id, const GError *error);
 
 /* Returns true for NULL; otherwise false, with the problem as an error. */

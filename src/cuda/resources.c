@@ -131,7 +131,12 @@ Problem *resources_explain(const Outcome *failure)
     Problem *disk = resources_disk_problem(scratch_parent());
     g_autofree char *complaint = text_capture(
         failure->log, "^\\S.*(No space left on device|Disk quota exceeded|error: writing file)");
-    return disk || !complaint ? disk : full_disk(scratch_parent(), complaint);
+    if (disk)
+        return disk;
+    /* The failed compile's files are gone by now, so there may seem to be room. */
+    if (complaint || g_str_equal(failure->message, "the disk is full"))
+        return full_disk(scratch_parent(), complaint ? complaint : "the compile filled it");
+    return NULL;
 }
 
 void resources_add_low_limits(Problems *problems)

@@ -43,7 +43,7 @@ static const Symptom symptoms[] = {
      "^\\S.*error.* -- unsupported (\\w+) version! (.*?)(?:!| \\.| The nvcc flag|$)",
      "the toolkit does not support this host compiler: \\2", SUPPORTED_HOST_COMPILER},
     {"unsupported-32-bit", GRAVITY_MACHINE,
-     "^\\S.*(?:Unknown option '-m32'|Compiling in the 32-bit mode is unsupported|"
+     "^\\S.*(?:Unknown option '-m32'|"
      "32-Bit (?:compilation|ABI).* no.* supported|Value '32' is not defined for option 'machine')",
      "the toolkit cannot make 32-bit code", "remove -m32, and write PTX with .address_size 64"},
     {"unsupported-ptx-version", GRAVITY_MACHINE,

@@ -2,6 +2,7 @@
  * side in bin/; Debian's nvcc, like many a site's, is a script that starts the real one. */
 #include "cuda/toolkit.h"
 
+#include "cuda/resources.h"
 #include "sys/files.h"
 #include "sys/process.h"
 #include "sys/text.h"
@@ -82,12 +83,15 @@ char *toolkit_banner(const char *program, GError **error)
     if (!interrupt_check(error))
         return NULL;
 
+    g_autoptr(Words) limits = resources_limits_in_force();
+    g_autofree char *commands = words_join(limits, ", ");
     g_autofree char *complaint = text_capture(banner, "(\\S.*)");
-    error_set(error, ERROR_MACHINE,
-              "%s --version fails (%s); check `ulimit -a`, or reinstall the toolkit", program,
-              complaint                            ? complaint
-              : process->ending == ENDED_BY_SIGNAL ? g_strsignal(process->status)
-                                                   : "it prints nothing");
+    const char *ending =
+        process->ending == ENDED_BY_SIGNAL ? g_strsignal(process->status) : "silently";
+
+    error_set(error, ERROR_MACHINE, "%s --version fails (%s); %s%s [broken-toolkit]", program,
+              complaint ? complaint : ending,
+              limits->len > 0 ? "lift the limits: " : "reinstall the toolkit", commands);
     return NULL;
 }
 

@@ -117,12 +117,13 @@ static Problem *driver_problem(const Environment *environment, const Toolkit *to
 static Invocation *plain_invocation(const Question *question, const Toolkit *toolkit,
                                     GError **error)
 {
-    g_autoptr(Words) command = toolkit->nvcc ? words_of(toolkit->nvcc, "-c", "good.cu", NULL)
-                                             : words_of(toolkit->ptxas, "good.ptx", NULL);
+    g_autoptr(Words) command = toolkit->nvcc ? words_of("nvcc", "-c", "good.cu", NULL)
+                                             : words_of("ptxas", "good.ptx", NULL);
 
     if (toolkit->nvcc && question->host_compiler)
         words_addf(command, "-ccbin=%s", question->host_compiler);
-    return invocation_from_command(command, NULL, NULL, error);
+    return invocation_from_command(command, NULL, toolkit->nvcc ? toolkit->nvcc : toolkit->ptxas,
+                                   error);
 }
 
 static bool any_stops_compiles(const Problems *problems)
