@@ -121,8 +121,8 @@ def write_graph(build: Path) -> None:
     lines += [f"build {build}/libptxbisect.a: archive" + continued(library)]
     lines += [link_rule(build, *pair) for pair in {**programs, **drivers}.items()]
     lines += ["build drivers: phony" + continued(list(drivers))]
-    lines += ["build install: install" + continued([*programs, build / "install"])]
-    lines += ["default " + " ".join(map(str, programs)), ""]
+    lines += [f"build install: install programs {build}/install"]
+    lines += ["build programs: phony" + continued(list(programs)), "default programs", ""]
     write_if_changed(graph, "\n".join(lines))
 
 

@@ -24,6 +24,10 @@ die() {
     exit 3
 }
 
+project_version() {
+    sed -n 's/^#define PTXBISECT_VERSION "\(.*\)"/\1/p' "$ROOT/src/commands/command.h"
+}
+
 names_in() {
     sed 's/#.*//' "$1" | xargs
 }
