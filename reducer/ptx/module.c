@@ -2,6 +2,9 @@
 
 #include "reducer/ptx/locations.h"
 
+/* More than any instruction has; it keeps a malformed one from taking quadratic time. */
+enum { MOST_OPERANDS = 300 };
+
 PtxModule *ptx_module_new(const Source *source)
 {
     PtxModule *module = g_new0(PtxModule, 1);
@@ -14,8 +17,13 @@ PtxModule *ptx_module_new(const Source *source)
     module->unknown_names = g_hash_table_new(NULL, NULL);
 
     g_autofree guint *locations = ptx_locations(source, module->statements);
-    for (guint i = 0; i < module->statements->len; i++)
+    for (guint i = 0; i < module->statements->len; i++) {
+        const PtxStatement *statement = ptx_statement(module, i);
+
         module->links[i] = (PtxLinks){.declared = PTX_NONE, .location = locations[i]};
+        module->faults += statement->kind == PTX_LOC && locations[i] == PTX_NONE &&
+                          ptx_find(source, statement->span, "inlined_at") != PTX_NONE;
+    }
     ptx_resolve_names(module);
     ptx_classify_mentions(module);
     ptx_trace_values(module);
@@ -48,6 +56,16 @@ const PtxSymbol *ptx_operand_symbol(const PtxModule *module, guint statement, Sp
         span_length(operand) == 1 ? ptx_mention_at(module, statement, operand.start) : NULL;
 
     return mention ? ptx_symbol(module, mention->symbol) : NULL;
+}
+
+bool ptx_repeats_origin(const PtxModule *module, const PtxMention *mention)
+{
+    const PtxMention *first = ptx_mention(module, module->links[mention->statement].mentions.start);
+
+    for (const PtxMention *earlier = mention; earlier > first && mention - earlier < MOST_OPERANDS;)
+        if ((--earlier)->origin == mention->origin)
+            return true;
+    return false;
 }
 
 guint ptx_branch_target(const PtxModule *module, guint statement)

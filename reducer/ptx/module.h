@@ -66,7 +66,7 @@ typedef struct {
     GArray *mentions;   /* of PtxMention, in order; a declaration is not one */
     PtxLinks *links;
     GHashTable *unknown_names; /* of GQuark: special registers, and mistakes */
-    guint faults;              /* names declared twice, and unmatched braces */
+    guint faults;              /* names declared twice, open braces, .locs inlined at nowhere */
 } PtxModule;
 
 /* The carry flag, which add.cc writes and addc reads, is the first symbol. It has no token. */
@@ -86,6 +86,9 @@ const PtxMention *ptx_mention_at(const PtxModule *module, guint statement, guint
 
 /* The symbol of an operand that is just a name, or NULL. */
 const PtxSymbol *ptx_operand_symbol(const PtxModule *module, guint statement, Span operand);
+
+/* Whether an earlier operand of the same statement has the same origin. */
+bool ptx_repeats_origin(const PtxModule *module, const PtxMention *mention);
 
 /* Whether the instruction does nothing but compute registers or arguments. */
 bool ptx_is_pure(const PtxModule *module, guint statement);

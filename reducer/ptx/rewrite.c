@@ -55,7 +55,7 @@ const char *ptx_zero_for(const PtxModule *module, const PtxMention *read)
 
     if (read->token < instruction->head || token_is(source->tokens + read->token - 1, "[") ||
         token_in(type, ".f16 .f16x2 .bf16 .bf16x2") ||
-        ptx_is(module, read->statement, "mma movmatrix wmma"))
+        ptx_is(module, read->statement, "call brx mma movmatrix wmma"))
         return NULL;
     if (token_is(type, ".f32") && bits == 32)
         return "0f00000000";

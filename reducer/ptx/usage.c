@@ -295,7 +295,7 @@ static void count_readers(PtxTree *tree)
         if (mention->origin < PTX_SEVERAL) {
             guint *last = &tree->last_readers[mention->origin];
 
-            tree->readers[mention->origin]++;
+            tree->readers[mention->origin] += !ptx_repeats_origin(module, mention);
             *last =
                 mention->origin < mention->statement ? MAX(*last, mention->statement) : PTX_NONE;
         }
@@ -320,10 +320,12 @@ static void measure_slices(PtxTree *tree)
         for (guint j = mentions.start; j < mentions.end; j++) {
             guint origin = ptx_mention(module, j)->origin;
 
-            if (origin < i && tree->readers[origin] == 1) {
+            if (origin >= i || ptx_repeats_origin(module, ptx_mention(module, j)))
+                continue;
+            if (tree->readers[origin] == 1) {
                 tree->slices[i] += tree->slices[origin];
                 tree->risks[i] += tree->risks[origin];
-            } else if (origin < i) {
+            } else {
                 tree->slices[i] +=
                     span_length(ptx_statement(module, origin)->span) / tree->readers[origin];
             }

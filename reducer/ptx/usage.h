@@ -13,7 +13,7 @@ typedef struct {
     PtxModule *module;
     /* What nothing needs. It may be what trips the compiler, so the sweep leaves it to a pass. */
     PtxMarks idle;
-    guint *readers;      /* for each statement, how many operands read what it writes */
+    guint *readers;      /* for each statement, how many statements read what it writes */
     guint *last_readers; /* ...the last that does, or PTX_NONE if that is uncertain; else 0 */
     guint *slices;       /* for each statement, about how many tokens would go with it */
     double *risks;       /* ...and how much of the suspicion */

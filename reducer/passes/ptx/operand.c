@@ -10,8 +10,17 @@ static const char *type_of(const PtxModule *module, const PtxSymbol *symbol)
 static void offer_text(const PtxTree *tree, const PtxMention *read, const char *text,
                        EditList *edits)
 {
-    Edit *edit = edits_replace(edits, (Span){read->token, read->token + 1}, text);
+    const PtxModule *module = tree->module;
+    Span mentions = module->links[read->statement].mentions;
+    Edit *edit = edits_add(edits);
 
+    /* The origin goes only if every operand that it gives does. */
+    for (guint i = mentions.start; i < mentions.end; i++) {
+        const PtxMention *other = ptx_mention(module, i);
+
+        if (other->origin == read->origin && other->access == PTX_READS)
+            edit_replace(edit, module->source, (Span){other->token, other->token + 1}, text);
+    }
     edit->orphans = tree->slices[read->origin];
     edit->odds = ptx_slice_odds(tree, read->origin);
 }
@@ -23,7 +32,7 @@ static void offer_operand(const PtxTree *tree, const PtxMention *read, const Ptx
     const char *zero = ptx_zero_for(module, read);
 
     /* Otherwise nothing would go. */
-    if (tree->readers[read->origin] > 1)
+    if (tree->readers[read->origin] > 1 || ptx_repeats_origin(module, read))
         return;
     if (zero)
         offer_text(tree, read, zero, edits);

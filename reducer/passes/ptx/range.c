@@ -3,7 +3,7 @@
 #include "reducer/ptx/bisection.h"
 #include "reducer/ptx/rewrite.h"
 
-enum { SHORTEST_RANGE = 6, LONG_FUNCTION = 400, MOST_FUNCTIONS_HALVED = 16 };
+enum { SHORTEST_RANGE = 12, LONG_FUNCTION = 400, MOST_FUNCTIONS_HALVED = 16 };
 
 static void offer_part(const PtxTree *tree, Span body, Part part, EditList *edits)
 {

@@ -2,7 +2,15 @@
  * smallest, but ptxas may fold the cause away with it, so inputs are offered too. */
 #include "reducer/ptx/rewrite.h"
 
-enum { MOVE_SIZE = 6, LOAD_SIZE = 9 };
+enum { LOAD_SIZE = 9 };
+
+static bool is_constant(const PtxModule *module, guint index)
+{
+    Span operands = ptx_operands(module->source, ptx_statement(module, index));
+
+    return ptx_is(module, index, "mov") && span_length(operands) == 3 &&
+           module->source->tokens[operands.end - 1].kind == TOKEN_NUMBER;
+}
 
 static bool offer_value(const PtxTree *tree, guint index, PtxStandIn value, double odds,
                         EditList *edits)
@@ -21,7 +29,7 @@ void propose_ptx_value(const Subject *subject, EditList *edits)
     for (guint i = 0; i < tree->module->statements->len; i++) {
         const PtxMention *write = ptx_destination(tree->module, i);
 
-        if (tree->readers[i] == 0 || tree->slices[i] <= MOVE_SIZE)
+        if (tree->readers[i] == 0 || is_constant(tree->module, i))
             continue;
         offer_value(tree, i, PTX_ZERO, 1, edits);
         if (write && ptx_symbol(tree->module, write->symbol)->bits == 1) {
