@@ -78,3 +78,14 @@ def test_a_run_folder_remembers_its_toolkit_and_its_warning():
     ptxbisect("--reduce-only", "--match", "minnctapersm", *command)
     assert "ptxas 12.6.85" in ptxbisect("verify", "old.ptxbisect").stdout
     run("old.ptxbisect/repro.sh", toolkit("12.6.85"), expect=0)
+
+
+def test_the_users_own_test_judges_again():
+    write("k.ptx", ".version 8.0\n.target sm_80\n.entry wanted() { ret; }\n.entry other() { }\n")
+    script = write("test", "#!/bin/sh\ngrep -q wanted k.ptx\n", 0o755)
+    ptxbisect("--reduce-only", "--test", script, "--", ptxas(), "-arch=sm_80", "k.ptx")
+    assert "still interesting" in ptxbisect("verify", "k.ptxbisect").stdout
+    run("k.ptxbisect/repro.sh", expect=0)
+    write("k.ptxbisect/repro.ptx", "something else")
+    ptxbisect("verify", "k.ptxbisect", expect=1)
+    run("k.ptxbisect/repro.sh", expect=1)

@@ -3,10 +3,12 @@
 
 #include "commands/options.h"
 #include "cuda/health.h"
+#include "cuda/nvrtc.h"
 #include "report/replay.h"
 #include "report/run.h"
 #include "sys/machine.h"
 #include "sys/progress.h"
+#include "sys/text.h"
 #include "sys/watchdog.h"
 
 static const Help help = {
@@ -22,27 +24,33 @@ static const Help help = {
 /* The toolkit of the run, unless the report has travelled. */
 static Toolkit *choose_toolkit(const Report *report, const char *cuda_root, GError **error)
 {
-    const char *recorded = fact_text(report->facts, "command.compiler");
+    const char *recorded = report_tool_path(report);
 
+    if (recorded && !g_file_test(recorded, G_FILE_TEST_EXISTS))
+        recorded = NULL;
+    if (fact_is(report->facts, "repro.tool", "nvrtc"))
+        return nvrtc_toolkit(cuda_root ? cuda_root : recorded, error);
     if (cuda_root)
         return toolkit_open(cuda_root, error);
-    if (recorded && g_file_test(recorded, G_FILE_TEST_IS_EXECUTABLE))
-        return toolkit_of_program(recorded, error);
-    return toolkit_find(error);
+    return recorded ? toolkit_of_program(recorded, error) : toolkit_find(error);
 }
 
-static void print_replay(const char *file, const Replay *replay)
+static void print_replay(const Report *report, const char *file, const Replay *replay)
 {
     const char *version = replay->invocation->toolkit->version;
     g_autofree char *headline = outcome_headline(replay->outcome, version);
+    g_autofree char *name = text_clean(file);
 
     progress_clear();
-    if (replay->verdict == VERDICT_SAME)
-        printf("%s still fails: %s\n", file, headline);
+    if (fact(report->facts, "options.test"))
+        printf("%s is %s interesting to the test script\n", name,
+               replay->verdict == VERDICT_SAME ? "still" : "no longer");
+    else if (replay->verdict == VERDICT_SAME)
+        printf("%s still fails: %s\n", name, headline);
     else if (replay->verdict == VERDICT_GONE)
-        printf("%s no longer fails: it compiles with %s\n", file, version);
+        printf("%s no longer fails: it compiles with %s\n", name, version);
     else
-        printf("%s no longer fails that way: %s%s\n", file, headline,
+        printf("%s no longer fails that way: %s%s\n", name, headline,
                replay->other_stack ? ", with another stack" : "");
 }
 
@@ -65,7 +73,7 @@ static Verdict verify_one(const Report *report, const char *key, const Toolkit *
 
     if (!replay || !check_machine(replay, error))
         return VERDICT_UNKNOWN;
-    print_replay(fact_text(fact(report->facts, key), "file"), replay);
+    print_replay(report, fact_text(fact(report->facts, key), "file"), replay);
     return replay->verdict;
 }
 

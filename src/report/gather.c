@@ -10,6 +10,9 @@
 #define CULPRITS_LISTED 20
 #define QUOTED_LINE_BYTES 200
 
+static const char *const tool_names[] = {
+    [TOOL_NVCC] = "nvcc", [TOOL_PTXAS] = "ptxas", [TOOL_NVRTC] = "nvrtc"};
+
 const char *path_as_shown(const char *path, const Invocation *invocation)
 {
     const char *below = path_below(path, invocation->directory);
@@ -58,12 +61,24 @@ static json_t *failure_facts(const Outcome *outcome, const Invocation *invocatio
     return failure;
 }
 
+/* NVRTC takes an option and its value as one string. */
+static Words *arguments_of(const Invocation *invocation)
+{
+    if (invocation->tool != TOOL_NVRTC)
+        return invocation_flag_words(invocation, 0);
+
+    Words *options = words_new();
+    for (guint i = 0; i < invocation->flags->len; i++)
+        g_ptr_array_add(options, words_join(((Flag *)invocation->flags->pdata[i])->words, "="));
+    return options;
+}
+
 /* `folder` is empty or ends with a slash. */
 static json_t *add_reproducer(Report *report, const Reproducer *reproducer, const char *folder)
 {
     const Invocation *invocation = reproducer->invocation;
     g_autofree char *path = g_strconcat(folder, reproducer->name, NULL);
-    g_autoptr(Words) args = invocation_flag_words(invocation, 0);
+    g_autoptr(Words) args = arguments_of(invocation);
     g_autoptr(Words) others = words_new();
     guint lines = lines_of_code(reproducer->text);
 
@@ -74,10 +89,9 @@ static json_t *add_reproducer(Report *report, const Reproducer *reproducer, cons
         lines += lines_of_code(words_at(reproducer->other_texts, i));
     }
     return json_pack("{s:o, s:o, s:s, s:o, s:o, s:i, s:i, s:b}", "file", json_text(path), "args",
-                     json_words(args), "tool", invocation->tool == TOOL_PTXAS ? "ptxas" : "nvcc",
-                     "inputs", json_words(invocation->inputs), "other_files", json_words(others),
-                     "tokens", reproducer->tokens, "lines", lines, "verified",
-                     reproducer->verified);
+                     json_words(args), "tool", tool_names[invocation->tool], "inputs",
+                     json_words(invocation->inputs), "other_files", json_words(others), "tokens",
+                     reproducer->tokens, "lines", lines, "verified", reproducer->verified);
 }
 
 void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer)
@@ -190,10 +204,15 @@ json_t *option_facts(const ReductionOptions *options)
 
 static json_t *command_facts(const Invocation *invocation)
 {
+    const Toolkit *toolkit = invocation->toolkit;
     g_autoptr(Words) words = invocation_command(invocation);
+    json_t *tools = json_object();
 
-    return json_pack("{s:o, s:o, s:o}", "directory", json_text(invocation->directory), "words",
-                     json_words(words), "compiler", json_text(invocation_program(invocation)));
+    fact_set_text(tools, "nvcc", toolkit->nvcc);
+    fact_set_text(tools, "ptxas", toolkit->ptxas);
+    fact_set_text(tools, "nvrtc", invocation->tool == TOOL_NVRTC ? toolkit->root : NULL);
+    return json_pack("{s:o, s:o, s:o, s:o}", "directory", json_text(invocation->directory), "words",
+                     json_words(words), "inputs", json_words(invocation->inputs), "tools", tools);
 }
 
 void report_add_peak_memory(Report *report)

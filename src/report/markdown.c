@@ -75,7 +75,9 @@ static void add_reproducer(GString *page, const Report *report, const char *key,
         if (fits)
             add_block(page, g_str_has_suffix(name, ".ptx") ? "ptx" : "cuda", text);
     }
-    g_string_append(page, "Command:\n\n");
+    g_string_append(page, fact_is(entry, "tool", "nvrtc")
+                              ? "With NVRTC, as `repro.sh` calls it:\n\n"
+                              : "Command:\n\n");
     add_block(page, "sh", line);
     if (fact(entry, "paths_dropped"))
         g_string_append(page, "Flags that named paths on the reporter's machine, such as that of "

@@ -149,7 +149,8 @@ static bool all_fail_the_same(Report *report, const Toolkit *toolkit)
         if (!first)
             first = g_steal_pointer(&replay);
     }
-    adopt_failure(report, first);
+    if (first && first->outcome->kind != OUTCOME_UNKNOWN)
+        adopt_failure(report, first);
     return true;
 }
 
@@ -203,7 +204,7 @@ static GHashTable *toolkit_words(const Invocation *invocation)
 {
     GHashTable *words = word_table_new();
 
-    if (invocation->tool == TOOL_PTXAS)
+    if (invocation->tool != TOOL_NVCC)
         return words;
 
     const Flag *host_compiler = invocation_find_flag(invocation, "ccbin");

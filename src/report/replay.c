@@ -22,12 +22,14 @@ static Outcome *reported_failure(const json_t *failure)
 }
 
 static bool write_files(const Report *report, const json_t *entry, const Scratch *scratch,
-                        GError **error)
+                        bool for_test, GError **error)
 {
     g_autoptr(Words) names = entry_files(entry);
 
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = scratch_file(scratch, words_at(names, i));
+        g_autofree char *name =
+            for_test ? report_name_for_test(report, i) : g_strdup(words_at(names, i));
+        g_autofree char *path = scratch_file(scratch, name);
 
         if (!file_write_scratch(path, report_file(report, words_at(names, i)), error))
             return false;
@@ -39,22 +41,24 @@ static bool write_files(const Report *report, const json_t *entry, const Scratch
 static Invocation *invocation_of(const json_t *entry, const Toolkit *toolkit,
                                  const Scratch *scratch, GError **error)
 {
-    const char *program = fact_is(entry, "tool", "ptxas") ? toolkit->ptxas : toolkit->nvcc;
     g_autofree char *subfolder = g_path_get_dirname(fact_text(entry, "file"));
     g_autofree char *directory = scratch_file(scratch, subfolder);
-    g_autoptr(Words) inputs = fact_words(entry, "inputs");
-    g_autoptr(Words) args = fact_words(entry, "args");
-    g_autoptr(Words) command = words_of(program, NULL);
+    g_autoptr(Words) command = entry_command(entry);
 
+    g_ptr_array_remove_index(command, 0);
+    if (fact_is(entry, "tool", "nvrtc"))
+        return invocation_for_nvrtc(command, directory, toolkit->root, error);
+
+    const char *program = fact_is(entry, "tool", "ptxas") ? toolkit->ptxas : toolkit->nvcc;
     if (!program) {
         error_set(error, ERROR_MACHINE, "%s has no nvcc; name a whole toolkit with --cuda",
                   toolkit->root);
         return NULL;
     }
-    words_extend(command, args);
-    words_extend(command, inputs);
+    g_ptr_array_insert(command, 0, g_strdup(program));
 
     g_autoptr(Invocation) base = invocation_from_command(command, directory, NULL, error);
+    g_autoptr(Words) args = fact_words(entry, "args");
     return base ? invocation_with_flags(base, args) : NULL;
 }
 
@@ -90,6 +94,29 @@ static Replay *try_often(const Report *report, const Invocation *invocation,
     }
 }
 
+static Replay *try_test(const Report *report, const Invocation *invocation, Limits limits,
+                        GError **error)
+{
+    const char *script = fact_text(report->facts, "options.test");
+    g_autoptr(Scratch) scratch = scratch_new(error);
+
+    if (!scratch || !write_files(report, fact(report->facts, "repro"), scratch, true, error))
+        return NULL;
+    if (!g_path_is_absolute(script) || !g_file_test(script, G_FILE_TEST_IS_EXECUTABLE)) {
+        error_set(error, ERROR_INPUT,
+                  "only the test script %s can judge this reproducer, and it is not here", script);
+        return NULL;
+    }
+
+    g_autoptr(Words) argv = words_of(script, NULL);
+    g_autoptr(Process) process = process_run(&(Command){argv, scratch->path, .limits = limits});
+    Replay *replay = g_new0(Replay, 1);
+    replay->verdict = process_succeeded(process) ? VERDICT_SAME : VERDICT_GONE;
+    replay->outcome = outcome_new(OUTCOME_UNKNOWN, "the test script decides");
+    replay->invocation = invocation_copy(invocation);
+    return replay;
+}
+
 Replay *report_replay(const Report *report, const char *key, const Toolkit *toolkit, GError **error)
 {
     const json_t *entry = fact(report->facts, key);
@@ -103,12 +130,16 @@ Replay *report_replay(const Report *report, const char *key, const Toolkit *tool
     }
 
     g_autoptr(Scratch) scratch = scratch_new(error);
-    if (!scratch || !write_files(report, entry, scratch, error))
+    if (!scratch || !write_files(report, entry, scratch, false, error))
         return NULL;
 
     g_autoptr(Invocation) invocation = invocation_of(entry, toolkit, scratch, error);
     CompileOptions options = {limits_of(report->facts), match};
-    return invocation ? try_often(report, invocation, &options, wanted, error) : NULL;
+    if (!invocation)
+        return NULL;
+    if (fact_text(report->facts, "options.test"))
+        return try_test(report, invocation, options.limits, error);
+    return try_often(report, invocation, &options, wanted, error);
 }
 
 void replay_free(Replay *replay)

@@ -42,6 +42,14 @@ static bool entry_is_whole(const json_t *entry)
     return fact_text(entry, "file") && fact_text(entry, "tool") && args && inputs->len > 0;
 }
 
+static bool reproducers_are_whole(const json_t *facts)
+{
+    for (const char *const *key = reproducer_keys; *key; key++)
+        if (fact(facts, *key) && !entry_is_whole(fact(facts, *key)))
+            return false;
+    return fact(facts, "repro") != NULL;
+}
+
 static bool check_format(const json_t *facts, const char *path, GError **error)
 {
     if (fact_count(facts, "format") > REPORT_FORMAT)
@@ -49,7 +57,7 @@ static bool check_format(const json_t *facts, const char *path, GError **error)
                          "%s has format %u, and this ptxbisect reads up to %d; update ptxbisect",
                          path, fact_count(facts, "format"), REPORT_FORMAT);
     if (!fact_count(facts, "format") || !fact_text(facts, "failure.signature") ||
-        !entry_is_whole(fact(facts, "repro")))
+        !reproducers_are_whole(facts))
         return error_set(error, ERROR_INPUT, "%s is not the report of a reduction", path);
     return true;
 }
@@ -163,6 +171,19 @@ void fact_set_text(json_t *object, const char *key, const char *text)
 json_t *json_seconds(double seconds)
 {
     return json_real(round(seconds * 1000) / 1000);
+}
+
+const char *report_tool_path(const Report *report)
+{
+    return fact_text(fact(report->facts, "command.tools"), fact_text(report->facts, "repro.tool"));
+}
+
+char *report_name_for_test(const Report *report, guint index)
+{
+    g_autoptr(Words) inputs = fact_words(report->facts, "command.inputs");
+    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
+
+    return g_path_get_basename(words_at(index < inputs->len ? inputs : files, index));
 }
 
 Words *entry_files(const json_t *entry)

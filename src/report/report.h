@@ -52,6 +52,12 @@ json_t *json_seconds(double seconds);
 /* The keys under which the verified reproducers stand, ending with NULL. */
 extern const char *const reproducer_keys[];
 
+/* Where the program or library that compiles the main reproducer was, or NULL in a bundle. */
+const char *report_tool_path(const Report *report);
+
+/* The user's own test wants the reproducer's file number `index` under the name of that input. */
+char *report_name_for_test(const Report *report, guint index);
+
 /* The paths of the files of one of those, the main one first. */
 Words *entry_files(const json_t *entry);
 

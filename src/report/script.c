@@ -16,17 +16,43 @@ static const char opening[] =
     "# Exit code: 0 it still fails, 1 it no longer fails that way, 3 it could not be tried.\n"
     "# To choose the compiler, give its path or its toolkit: ./repro.sh /usr/local/cuda-12.6\n\n";
 
-static const char preparation[] =
+static const char finding_a_program[] =
     "\ncompiler=${1:-$tool}\n"
+    "[ $# -eq 0 ] && [ -x \"$usual\" ] && compiler=$usual\n"
     "[ $# -gt 0 ] && [ -d \"$1\" ] && compiler=$1/bin/$tool\n"
     "found=$(command -v \"$compiler\") || { echo \"$0: no $compiler\" >&2; exit 3; }\n"
-    "case $found in /*) compiler=$found ;; *) compiler=$PWD/$found ;; esac\n"
-    "work=$(mktemp -d) || exit 3\n"
+    "case $found in /*) compiler=$found ;; *) compiler=$PWD/$found ;; esac\n";
+
+/* NVRTC is a library, and those who use it have Python. */
+static const char finding_nvrtc[] =
+    "\nlibrary=libnvrtc.so\n"
+    "for found in \"${1:-$usual}\" \"${1:-$usual}\"/lib*/libnvrtc.so*; do\n"
+    "    [ -f \"$found\" ] && library=$(readlink -f -- \"$found\")\n"
+    "done\n"
+    "python3 -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' \"$library\" || exit 3\n"
+    "compiler=nvrtc\n"
+    "nvrtc() {\n"
+    "    LD_LIBRARY_PATH=${library%/*}:$LD_LIBRARY_PATH python3 - \"$library\" \"$@\" <<'END'\n"
+    "import ctypes as c, os, sys\n"
+    "library, *options, name = map(os.fsencode, sys.argv[1:])\n"
+    "nvrtc, program, size = c.CDLL(os.fsdecode(library)), c.c_void_p(), c.c_size_t()\n"
+    "nvrtc.nvrtcCreateProgram(c.byref(program), open(name, 'rb').read(), name, 0, None, None)\n"
+    "status = nvrtc.nvrtcCompileProgram(program, len(options), (c.c_char_p * "
+    "len(options))(*options))\n"
+    "nvrtc.nvrtcGetProgramLogSize(program, c.byref(size))\n"
+    "log = c.create_string_buffer(size.value + 1)\n"
+    "nvrtc.nvrtcGetProgramLog(program, log)\n"
+    "sys.stdout.buffer.write(log.value)\n"
+    "sys.exit(status)\n"
+    "END\n"
+    "}\n";
+
+static const char trying[] =
+    "\nwork=$(mktemp -d) || exit 3\n"
     "trap 'rm -rf \"$work\"' EXIT\n"
     "trap 'exit 3' HUP INT TERM\n"
     "unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CDPATH\n"
     "cd -- \"$(dirname -- \"$0\")/$folder\" && copy_files \"$work\" && cd \"$work\" || exit 3\n\n"
-    "\"$compiler\" --version | grep release\n"
     "while [ $((tries -= 1)) -ge 0 ]; do\n"
     "    (export LC_ALL=C TMPDIR=\"$work\"; ulimit -c 0; compile; exit) >.log 2>&1\n"
     "    status=$?\n"
@@ -105,35 +131,59 @@ static void add_compile(GString *script, const json_t *facts)
     g_string_append_printf(script, "\"$compiler\" %s; }\n", arguments);
 }
 
-static void add_copy(GString *script, const json_t *entry, const char *folder)
+static void add_copy(GString *script, const Report *report)
 {
-    g_autoptr(Words) files = entry_files(entry);
-    g_autoptr(Words) tops = words_new();
-    size_t skipped = g_str_equal(folder, ".") ? 0 : strlen(folder) + 1;
+    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
 
+    g_string_append(script, "copy_files() { ");
     for (guint i = 0; i < files->len; i++) {
-        const char *name = words_at(files, i) + skipped;
-        g_autofree char *top = g_strndup(name, strcspn(name, "/"));
+        g_autofree char *name = g_path_get_basename(words_at(files, i));
+        g_autofree char *copy =
+            fact(report->facts, "options.test") ? report_name_for_test(report, i) : g_strdup(name);
+        g_autofree char *from = word_quote(name);
+        g_autofree char *to = word_quote(copy);
 
-        words_add_unique(tops, top);
+        g_string_append_printf(script, "%scp -- %s \"$1\"/%s", i ? " && " : "", from, to);
     }
+    g_string_append(script, "; }\n");
+}
 
-    g_autofree char *quoted = words_quote(tops);
-    g_string_append_printf(script, "copy_files() { cp -R -- %s \"$1\"; }\n", quoted);
+static void add_compiler(GString *script, const Report *report)
+{
+    const char *usual = report_tool_path(report);
+    bool is_nvrtc = fact_is(report->facts, "repro.tool", "nvrtc");
+
+    assign(script, "tool", fact_text(report->facts, "repro.tool"));
+    assign(script, "usual", usual ? usual : "");
+    add_test(script, report->facts);
+    add_compile(script, report->facts);
+    add_copy(script, report);
+    g_string_append(script, is_nvrtc ? finding_nvrtc : finding_a_program);
+    if (!is_nvrtc)
+        g_string_append(script, "\"$compiler\" --version | grep release\n");
+}
+
+static void add_users_test(GString *script, const Report *report)
+{
+    assign(script, "tool", fact_text(report->facts, "options.test"));
+    g_string_append(script, "\n# The reporter's own test script stands in for the compiler.\n"
+                            "fails_the_same() { [ $status -eq 0 ]; }\n"
+                            "compile() { \"$compiler\"; }\n");
+    add_copy(script, report);
+    g_string_append(script, finding_a_program);
 }
 
 char *report_script(const Report *report)
 {
-    const json_t *facts = report->facts;
-    g_autofree char *folder = g_path_get_dirname(fact_text(facts, "repro.file"));
+    g_autofree char *folder = g_path_get_dirname(fact_text(report->facts, "repro.file"));
     GString *script = g_string_new(opening);
 
-    assign(script, "reported", fact_text(facts, "failure.headline"));
-    assign(script, "tool", fact_text(facts, "repro.tool"));
+    assign(script, "reported", fact_text(report->facts, "failure.headline"));
     assign(script, "folder", folder);
     g_string_append_printf(script, "tries=%u\n", report_tries(report));
-    add_test(script, facts);
-    add_compile(script, facts);
-    add_copy(script, fact(facts, "repro"), folder);
-    return g_string_free(g_string_append(script, preparation), FALSE);
+    if (fact(report->facts, "options.test"))
+        add_users_test(script, report);
+    else
+        add_compiler(script, report);
+    return g_string_free(g_string_append(script, trying), FALSE);
 }

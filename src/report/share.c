@@ -226,11 +226,15 @@ Report *report_to_share(Report *report, const Invocation *invocation, GError **e
 {
     g_auto(Secrets) secrets = secrets_of(invocation);
     g_autoptr(Words) needed = words_new();
-    g_autoptr(Report) listed = listed_part(report);
-    Report *shared = report_rename(listed, invocation, is_secret, &secrets, needed, error);
+    g_autoptr(Report) renamed =
+        report_rename(report, invocation, is_secret, &secrets, needed, error);
 
-    if (!shared)
+    if (!renamed)
         return NULL;
+
+    Report *shared = listed_part(renamed);
+    if (fact(report->facts, "options.test"))
+        fact_set_text(fact(shared->facts, "options"), "test", "test.sh");
     note_needed(report, needed, "the bundle holds it, though it may tell who you are");
     for (const char *const *key = reproducer_keys; *key; key++) {
         json_t *entry = fact(shared->facts, *key);
@@ -252,19 +256,14 @@ static void drop_reproducer(Report *report, const json_t *entry)
         g_hash_table_remove(report->files, words_at(files, i));
 }
 
-/* Where only the real files fail, the reproducer keeps their names and the macros of the command.
- */
+/* Where only the real files fail, the reproducer keeps the macros and folders of the command. */
 static void note_what_stays(Report *report)
 {
-    g_autoptr(Words) words = entry_command(fact(report->facts, "repro"));
-    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
+    g_autoptr(Words) args = fact_words(report->facts, "repro.args");
 
-    for (guint i = 0; i < files->len; i++)
-        if (!text_matches(words_at(files, i), "\\Arepro[-.\\d]*\\.(cu|ptx)\\z"))
-            report_add_note(report, "the file name %s is not anonymized", words_at(files, i));
-    for (guint i = 0; i < words->len; i++)
-        if (text_matches(words_at(words, i), "\\A-[DUI](?!__CUDA)"))
-            report_add_note(report, "the flag %s is not anonymized", words_at(words, i));
+    for (guint i = 0; i < args->len; i++)
+        if (text_matches(words_at(args, i), "\\A-[DUI](?!__CUDA)"))
+            report_add_note(report, "the flag %s is not anonymized", words_at(args, i));
 }
 
 bool report_anonymize(Report *report, const Invocation *invocation, GError **error)
