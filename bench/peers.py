@@ -106,6 +106,10 @@ def reduce(lane: str, case: Case, jobs: int, cap_seconds: float) -> Row:
         if result.status:
             return {"faults": [f"exit {result.status}: {' '.join(result.log.split())[-160:]}"]}
         tests = (folder / "calls").stat().st_size
+        if result.status is None:
+            # A peer that is interrupted while it writes can leave the file empty.
+            versions = [version for version in versions if version[0] <= cap_seconds]
+            subject.write_bytes(versions[-1][1])
         history = size_history([*versions, (result.seconds, subject.read_bytes())])
         return {
             "seconds": round(result.seconds, 2),

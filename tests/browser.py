@@ -3,11 +3,14 @@
 import contextlib
 import shutil
 
+import pytest
 from selenium import webdriver
 
 
 @contextlib.contextmanager
 def chromium():
+    if not shutil.which("chromedriver"):
+        pytest.skip("Chromium is not installed, and only root can install it")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     # The sandbox does not start for root, which CI is. No name resolves, so nothing is fetched.
