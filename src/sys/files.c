@@ -108,9 +108,10 @@ Words *folder_glob(const char *folder, const char *pattern)
 
 char *path_absolute(const char *path, const char *directory)
 {
-    g_autofree char *current = g_get_current_dir();
-    g_autofree char *base = directory ? path_absolute(directory, NULL) : g_strdup(current);
-    g_autofree char *whole = g_build_filename(g_path_is_absolute(path) ? "/" : base, path, NULL);
+    g_autofree char *base = g_path_is_absolute(path) ? g_strdup("/")
+                            : directory              ? path_absolute(directory, NULL)
+                                                     : g_get_current_dir();
+    g_autofree char *whole = g_build_filename(base, path, NULL);
     g_auto(GStrv) parts = g_strsplit(whole, "/", -1);
     g_autoptr(Words) kept = words_new();
 
