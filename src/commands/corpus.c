@@ -139,22 +139,18 @@ static bool check_flags(const Words *flags, GError **error)
 
 static int exit_code(const Night *night, GError **error)
 {
-    const Cell *example = NULL;
-    guint unknown = 0;
-
     if (!night->options->shard && night_has_news(night))
         return EXIT_NO;
-    for (guint i = night->cells->len; i-- > 0;) {
+    for (guint i = 0; i < night->cells->len; i++) {
         const Cell *cell = night->cells->pdata[i];
 
-        unknown += cell->status == STATUS_UNKNOWN;
-        example = !example || cell->status == STATUS_UNKNOWN ? cell : example;
+        if (cell->status == STATUS_UNKNOWN)
+            return error_set(error, ERROR_MACHINE, "no answer for %s: %s", cell->kernel->name,
+                             cell->reason);
     }
-    if (unknown > 0)
-        return error_set(error, ERROR_MACHINE, "no answer for %u of the compiles: %s", unknown,
-                         example->reason);
-    if (!night->options->shard && night->compiled + night->reused == 0)
-        return error_set(error, ERROR_MACHINE, "every kernel was skipped: %s", example->reason);
+    if (night->counts[STATUS_SKIPPED] == night->cells->len && !night->options->shard)
+        return error_set(error, ERROR_MACHINE, "every kernel was skipped: %s",
+                         ((const Cell *)night->cells->pdata[0])->reason);
     return EXIT_YES;
 }
 

@@ -28,11 +28,12 @@ Columns *columns_new(Night *night)
     return columns;
 }
 
-static Column *add_column(Night *night, const char *label, const Toolkit *toolkit, char *build)
+static Column *add_column(Night *night, const char *label, const Toolkit *toolkit,
+                          const char *build)
 {
     Column *column = g_new(Column, 1);
 
-    *column = (Column){text_clean(label), toolkit ? toolkit_copy(toolkit) : NULL, build};
+    *column = (Column){text_clean(label), toolkit ? toolkit_copy(toolkit) : NULL, g_strdup(build)};
     g_ptr_array_add(night->columns, column);
     return column;
 }
@@ -52,8 +53,7 @@ static Column *column_of_toolkit(Columns *columns, const Toolkit *toolkit)
             return column;
         version_taken |= g_str_equal(column->label, toolkit->version);
     }
-    return add_column(night, version_taken ? with_root : toolkit->version, toolkit,
-                      g_steal_pointer(&build));
+    return add_column(night, version_taken ? with_root : toolkit->version, toolkit, build);
 }
 
 /* A folder that the manifest names may hold no toolkit on this machine; --toolkits must. */

@@ -39,8 +39,8 @@ char *phrase_effort(const Night *night)
     g_autofree char *compiles = phrase_count(night->cells->len, "compile");
     g_autofree char *duration = phrase_duration(night->compile_seconds);
 
-    return g_strdup_printf("%s: %u run, %u reused, in %s", compiles, night->compiled,
-                           night->reused, duration);
+    return g_strdup_printf("%s: %u run, %u reused, in %s", compiles, night->compiled, night->reused,
+                           duration);
 }
 
 char *phrase_cell(const Night *night, const Cell *cell)

@@ -57,7 +57,7 @@ char *night_sarif(const Night *night)
         const Findings *findings =
             cell->runs_checks && cell->result ? cell->result->findings : NULL;
 
-        if (cell->group)
+        if (cell->result && cell->group)
             add_failure(sarif, night, cell);
         for (guint j = 0; findings && j < findings->unchecked->len; j++)
             sarif_add_unchecked(sarif, findings->unchecked->pdata[j]);
