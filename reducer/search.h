@@ -30,6 +30,12 @@ typedef struct {
     double seconds;       /* waiting for the oracle */
 } PassStats;
 
+/* For searches that follow one another, on one source and with one grammar. */
+typedef struct Chooser SearchMemory;
+SearchMemory *search_memory_new(const Grammar *grammar);
+void search_memory_free(SearchMemory *memory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchMemory, search_memory_free)
+
 typedef struct {
     const Grammar *grammar;
     guint jobs;
@@ -41,6 +47,7 @@ typedef struct {
     bool exhaustive;
     GArray *stats;      /* of PassStats, added to by name; may be NULL */
     guint max_compiles; /* 0: no limit */
+    SearchMemory *memory; /* carries what was learnt over to the next search; may be NULL */
 } SearchOptions;
 
 /* `start` must fail the wanted way. Returns the smallest source found that does too. */

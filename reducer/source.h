@@ -90,6 +90,12 @@ static inline bool token_is(const Token *token, const char *text)
     return token->text[0] == text[0] && strcmp(token->text, text) == 0;
 }
 
+/* Its file and line, as a key for a hash table. */
+static inline void *token_origin(const Token *token)
+{
+    return GSIZE_TO_POINTER((gsize)token->file << 32 | token->line);
+}
+
 static inline guint span_length(Span span)
 {
     return span.end - span.start;

@@ -49,7 +49,7 @@ static Zone zone_entered(const Reader *reader, const LineMarker *marker)
                                                                                : ZONE_USER;
 }
 
-static void follow(Reader *reader, const LineMarker *marker, guint physical_line)
+static void follow(Reader *reader, const LineMarker *marker, const Token *token)
 {
     Level level = {number_of(reader, marker->path)};
 
@@ -62,13 +62,13 @@ static void follow(Reader *reader, const LineMarker *marker, guint physical_line
         g_array_set_size(reader->levels, reader->levels->len - 1);
         if (left.zone == ZONE_LIBRARY && innermost(reader)->zone == ZONE_USER) {
             guint line = line_marker_names_file(marker) ? MAX(marker->line, 1) - 1 : 0;
-            Inclusion inclusion = {level.file, line, left.file};
+            Inclusion inclusion = {level.file, line, left.file, token->id};
 
             g_array_append_val(reader->inclusions, inclusion);
         }
     }
     innermost(reader)->file = level.file;
-    reader->line_shift = (gint64)marker->line - physical_line - 1;
+    reader->line_shift = (gint64)marker->line - token->line - 1;
 }
 
 Source *source_from_preprocessed(const char *text, IsLibrary is_library, const void *data,
@@ -86,7 +86,7 @@ Source *source_from_preprocessed(const char *text, IsLibrary is_library, const v
         g_auto(LineMarker) marker = {0};
 
         if (token.kind == TOKEN_DIRECTIVE && line_marker_parse(token.text, &marker)) {
-            follow(&reader, &marker, token.line);
+            follow(&reader, &marker, &token);
             continue;
         }
         token.line = MAX(token.line + reader.line_shift, 1);

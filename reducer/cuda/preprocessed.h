@@ -8,6 +8,7 @@ typedef struct {
     guint16 file; /* the user's, in Source.files */
     guint line;   /* of the #include; 0 when the command line asked for it */
     guint16 header;
+    guint32 end; /* what it brought in has ids below this */
 } Inclusion;
 
 /* Whether a header that the preprocessor does not call a system header is a library's. */

@@ -262,7 +262,7 @@ Source *search(const Source *start, const Oracle *oracle, const SearchOptions *o
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     Search state = {oracle,
                     options,
-                    .chooser = chooser,
+                    .chooser = options->memory ? options->memory : chooser,
                     .best = source_ref(start),
                     .weight = source_weight(start, options->grammar),
                     .facts = facts_new()};
@@ -279,4 +279,14 @@ Source *search(const Source *start, const Oracle *oracle, const SearchOptions *o
     g_cond_clear(&state.changed);
     g_mutex_clear(&state.lock);
     return state.best;
+}
+
+SearchMemory *search_memory_new(const Grammar *grammar)
+{
+    return chooser_new(grammar, false);
+}
+
+void search_memory_free(SearchMemory *memory)
+{
+    chooser_free(memory);
 }

@@ -111,13 +111,13 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
     return compilation;
 }
 
-static void add_files_named(const char *text, const char *directory, GHashTable *seen, Words *files)
+static void add_files_named(const char *text, const char *directory, bool with_system, GHashTable *seen, Words *files)
 {
     for (const char *at = text; at; at = strstr(at + 1, "\n# ")) {
         g_auto(LineMarker) marker = {0};
 
         if (!line_marker_parse(at + (*at == '\n'), &marker) || !line_marker_names_file(&marker) ||
-            (at != text && !marker.enters))
+            (at != text && !marker.enters) || (marker.is_system && !with_system))
             continue;
 
         char *path = path_absolute(marker.path, directory);
@@ -126,9 +126,8 @@ static void add_files_named(const char *text, const char *directory, GHashTable 
     }
 }
 
-Words *compilation_files_read(const Compilation *compilation)
+static Words *files_read(const Plan *plan, bool with_system)
 {
-    const Plan *plan = compilation->plan;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Words *files = words_new();
 
@@ -138,9 +137,19 @@ Words *compilation_files_read(const Compilation *compilation)
 
         if (step->stage == STAGE_PREPROCESS && step->output &&
             g_file_get_contents(step->output, &text, NULL, NULL))
-            add_files_named(text, plan->directory, seen, files);
+            add_files_named(text, plan->directory, with_system, seen, files);
     }
     return files;
+}
+
+Words *compilation_files_read(const Compilation *compilation)
+{
+    return files_read(compilation->plan, true);
+}
+
+Words *compilation_ordinary_files_read(const Compilation *compilation)
+{
+    return files_read(compilation->plan, false);
 }
 
 void compilation_free(Compilation *compilation)

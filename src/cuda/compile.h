@@ -24,6 +24,9 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
 /* Absolute: the sources and headers that the preprocessor read, as far as it got. */
 Words *compilation_files_read(const Compilation *compilation);
 
+/* The same, less the system headers. */
+Words *compilation_ordinary_files_read(const Compilation *compilation);
+
 void compilation_free(Compilation *compilation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
 

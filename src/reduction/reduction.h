@@ -11,6 +11,8 @@ typedef struct {
     Words *control;            /* a command that every candidate must pass; may be NULL */
     char *test_script;         /* absolute; may be NULL */
     char *cache_path;          /* verdicts are read from and added to this file; may be NULL */
+    bool skips_needed; /* nobody will read Reduction.needed, so rewriting may start at once */
+    guint attempts; /* how often to compile before a flaky failure counts as absent */
 } ReductionOptions;
 
 /* A file that fails by itself, in an empty folder. */
@@ -82,6 +84,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reduction, reduction_free)
 
 /* `code` gets the first comment. Copies its arguments. */
 Reproducer *reproducer_new(const char *name, const char *code, const Invocation *invocation);
+
+#define REPRODUCER_HEADER_LINES 1
+
+/* A unit that is empty is left out. */
+Reproducer *reproducer_of_source(const char *name, const Source *source, const Invocation *invocation);
+
+/* A new folder that holds its files. */
+Scratch *reproducer_unpack(const Reproducer *reproducer, GError **error);
 
 /* Compiles it in an empty folder, with `toolkit` in place of its own unless that is NULL. */
 Outcome *reproducer_compile(const Reproducer *reproducer, const Toolkit *toolkit,

@@ -1,0 +1,39 @@
+/* The state of one reduction, which its routes share. */
+#pragma once
+
+#include "reduction/reduction.h"
+#include "reduction/verdict_cache.h"
+
+typedef struct {
+    Reduction *result;
+    const ReductionOptions *options;
+    Compilation *original; /* its scratch folder holds the preprocessed text */
+    VerdictCache *cache;
+    Checkpoint checkpoint;
+    void *checkpoint_data;
+    gint64 began;
+    guint compiles_before;
+    Limits search_limits; /* for the failing stage of a candidate */
+    GMutex lock;          /* for `trouble` and the side failures */
+    GError *trouble;      /* why the search had to stop */
+} Context;
+
+double context_seconds(const Context *context);
+
+/* Out of time, interrupted or in trouble. */
+bool context_must_stop(Context *context);
+
+/* Takes over `error`; the first one counts. */
+void context_trouble(Context *context, GError *error);
+
+/* Adds a point to the history. */
+void context_note_size(Context *context, guint tokens);
+
+/* Takes over `repro` as the best so far. */
+void context_keep(Context *context, Reproducer *repro);
+
+/* How often a flaky failure must stay away before it counts as gone; 1 for a steady one. */
+guint context_repeats(const Context *context);
+
+/* Brings the figures of the result up to date. */
+void context_count(Context *context);

@@ -1,0 +1,120 @@
+/* The answers are lines of "KIND START END TEXT", with byte offsets into the text that we print.
+ * KIND is a FactKind, or -1 for an error. */
+#include "reduction/front_end.h"
+
+#include "reducer/print.h"
+#include "sys/files.h"
+#include "sys/process.h"
+#include "sys/scratch.h"
+#include "sys/text.h"
+
+#define MEMORY_LIMIT_MB 800
+/* Beyond this libclang takes longer, and more memory, than its answers can save. */
+#define TOKEN_LIMIT 3000000
+
+typedef struct {
+    int kind;
+    Span span;
+    const char *text;
+} Answer;
+
+static char *ask(const char *request, const Printed *printed, const Invocation *invocation)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autofree char *input = scratch ? scratch_file(scratch, "candidate.cpp") : NULL;
+
+    if (!scratch || !file_write_scratch(input, printed->text, NULL))
+        return NULL;
+
+    const Flag *standard = invocation_find_flag(invocation, "std");
+    g_autofree char *program = path_of_program("ptxbisect-clang");
+    g_autofree char *output = scratch_file(scratch, "answers");
+    g_autoptr(Words) argv =
+        words_of(program, request, input, standard ? standard->value : "c++17", NULL);
+    Command command = {argv, .output_path = output,
+                       .limits = {5 + printed->offsets->len / 20000.0, MEMORY_LIMIT_MB}};
+    g_autoptr(Process) process = process_run(&command);
+    char *answers = NULL;
+
+    if (process_succeeded(process))
+        g_file_get_contents(output, &answers, NULL, NULL);
+    return answers;
+}
+
+/* The first token that starts at or after the offset. */
+static guint token_from(const Printed *printed, guint64 offset)
+{
+    guint low = 0, high = printed->offsets->len;
+
+    while (low < high) {
+        guint middle = (low + high) / 2;
+
+        if (g_array_index(printed->offsets, guint, middle) < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Cuts the next line out of `*rest`. */
+static bool next_answer(char **rest, const Printed *printed, Answer *answer)
+{
+    char *at = *rest, *end = strchr(at, '\n');
+
+    if (!end)
+        return false;
+    *end = '\0';
+    *rest = end + 1;
+    answer->kind = (int)g_ascii_strtoll(at, &at, 10);
+    answer->span.start = token_from(printed, g_ascii_strtoull(at, &at, 10));
+    answer->span.end = token_from(printed, g_ascii_strtoull(at, &at, 10));
+    answer->text = at + (*at == ' ');
+    return true;
+}
+
+static void add_fact(Facts *facts, const Source *source, const Printed *printed, Answer answer)
+{
+    g_autofree char *id = NULL;
+
+    if (answer.kind == FACT_CALLEE) {
+        guint callee = token_from(printed, g_ascii_strtoull(answer.text, NULL, 10));
+
+        answer.text = id = g_strdup_printf("%u", source->tokens[callee].id);
+    }
+    if (answer.kind >= 0 && !span_is_empty(answer.span))
+        facts_add(facts, answer.kind, source, answer.span, answer.text);
+}
+
+Facts *front_end_describe(const Source *source, const Invocation *invocation)
+{
+    if (source->count > TOKEN_LIMIT)
+        return NULL;
+
+    g_autoptr(Printed) printed = source_print(source, PRINT_FOR_CLANG);
+    g_autofree char *answers = ask("facts", printed, invocation);
+    Facts *facts = answers ? facts_new() : NULL;
+    Answer answer;
+
+    for (char *rest = answers; rest && next_answer(&rest, printed, &answer);)
+        add_fact(facts, source, printed, answer);
+    return facts;
+}
+
+Words *front_end_objections(const Source *source, const Invocation *invocation)
+{
+    g_autoptr(Printed) printed = source_print(source, PRINT_FOR_CLANG);
+    g_autofree char *answers = ask("objections", printed, invocation);
+    Words *objections = answers ? words_new() : NULL;
+    Answer answer;
+
+    for (char *rest = answers; rest && next_answer(&rest, printed, &answer);) {
+        const Token *token = &source->tokens[answer.span.start];
+        g_autofree char *wording = text_replace(answer.text, "'[^']*'|\\(aka .*?\\)|\\d+", "");
+
+        /* With its origin, so that one objection does not excuse others of the same kind. */
+        if (token->zone != ZONE_PRELUDE)
+            words_addf(objections, "%u:%u %s", token->file, token->line, wording);
+    }
+    return objections;
+}

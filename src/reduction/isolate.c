@@ -1,0 +1,148 @@
+#include "reduction/isolate.h"
+
+#include "cuda/diagnostic.h"
+#include "reducer/cuda/preprocessed.h"
+#include "reducer/cuda/tree.h"
+#include "reducer/units.h"
+#include "reduction/places.h"
+#include "sys/files.h"
+#include "sys/text.h"
+
+#define REPAIR_LIMIT 4
+
+static bool is_library(const char *path, const void *data)
+{
+    const Invocation *invocation = data;
+    g_autofree char *absolute = path_absolute(path, invocation->directory);
+
+    return path_is_library(absolute, invocation);
+}
+
+/* As the user wrote it, unless it is relative to the user's file. */
+static char *include_line(const Source *source, const Inclusion *inclusion, const char *directory)
+{
+    g_autofree char *user = path_absolute(source->files->pdata[inclusion->file], directory);
+    g_autofree char *header = path_absolute(source->files->pdata[inclusion->header], directory);
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines = NULL;
+
+    if (inclusion->line && g_file_get_contents(user, &text, NULL, NULL))
+        lines = g_strsplit(text, "\n", (int)inclusion->line + 1);
+
+    g_autofree char *name = lines && g_strv_length(lines) >= inclusion->line
+                                ? text_capture(lines[inclusion->line - 1], "include\\s*(<.*?>|\".*?\")")
+                                : NULL;
+    return name ? g_strconcat("#include ", name, NULL) : g_strdup_printf("#include \"%s\"", header);
+}
+
+static Source *read_units(const Trial *trial, Isolated *isolated)
+{
+    const Invocation *invocation = trial->context->result->invocation;
+    g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
+
+    for (guint i = 0; i < trial->replay->units->len; i++) {
+        g_autoptr(GArray) inclusions = g_array_new(FALSE, FALSE, sizeof(Inclusion));
+        g_autofree char *text = NULL;
+
+        if (!g_file_get_contents(replay_first_step(trial->replay, i)->input, &text, NULL, NULL))
+            return NULL;
+        g_ptr_array_add(units, source_from_preprocessed(text, is_library, invocation, inclusions));
+        for (guint j = 0; trial->replay->units->len == 1 && j < inclusions->len; j++) {
+            const Inclusion *inclusion = &g_array_index(inclusions, Inclusion, j);
+
+            g_ptr_array_add(isolated->includes,
+                            include_line(units->pdata[i], inclusion, invocation->directory));
+            g_array_append_val(isolated->include_ends, inclusion->end);
+        }
+    }
+    return source_join(units);
+}
+
+/* Pins the declarations of the names that the compiler misses. Returns whether any was new. */
+static bool pin_missed_names(Source *whole, const Outcome *outcome)
+{
+    g_autoptr(GPtrArray) errors = diagnostic_errors(outcome->log);
+    g_autoptr(Words) names = words_new();
+    g_autoptr(GHashTable) missed = g_hash_table_new(NULL, NULL);
+    bool is_new = false;
+
+    for (guint i = 0; i < errors->len; i++)
+        diagnostic_add_names(errors->pdata[i], names);
+    for (guint i = 0; i < names->len; i++)
+        g_hash_table_add(missed, GUINT_TO_POINTER(g_quark_from_string(words_at(names, i))));
+    for (Token *token = whole->tokens; token->kind != TOKEN_END; token++) {
+        if (token->zone != ZONE_USER && !(token->flags & TOKEN_PINNED) &&
+            g_hash_table_contains(missed, GUINT_TO_POINTER(token->name))) {
+            token->flags |= TOKEN_PINNED;
+            is_new = true;
+        }
+    }
+    return is_new;
+}
+
+static bool try_source(Trial *trial, Isolated *isolated, Source *source)
+{
+    Verdict verdict;
+
+    g_clear_pointer(&isolated->source, source_unref);
+    g_clear_pointer(&isolated->outcome, outcome_free);
+    isolated->source = source;
+    isolated->outcome = trial_reproduce(trial, source, &verdict, &isolated->ptx);
+    g_debug("pruned to %u tokens, %u with the prelude: %s", source_size(source), source->count,
+            isolated->outcome->message);
+    if (verdict != VERDICT_SAME && trial->replay->has_line_info && isolated->outcome->stage == STAGE_PTXAS) {
+        trial->replay->has_line_info = false;
+        return try_source(trial, isolated, source_ref(source));
+    }
+    return verdict == VERDICT_SAME;
+}
+
+static bool try_pruning(Trial *trial, Isolated *isolated, Source *whole, guint zones)
+{
+    for (int repairs = 0; !context_must_stop(trial->context); repairs++) {
+        if (try_source(trial, isolated, cuda_prune(whole, zones)))
+            return true;
+        if (repairs == REPAIR_LIMIT || !pin_missed_names(whole, isolated->outcome))
+            break;
+    }
+    return false;
+}
+
+static guint user_size(const Source *source)
+{
+    guint size = 0;
+
+    for (guint i = 0; i < source->count; i++)
+        size += source->tokens[i].zone == ZONE_USER ? token_size(&source->tokens[i]) : 0;
+    return size;
+}
+
+Isolated *isolate(Trial *trial)
+{
+    Context *context = trial->context;
+    g_autoptr(Isolated) isolated = g_new0(Isolated, 1);
+
+    isolated->includes = words_new();
+    isolated->include_ends = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+    g_autoptr(Source) whole = read_units(trial, isolated);
+    if (!whole)
+        return NULL;
+    context->result->original_tokens = user_size(whole);
+    trial->replay->has_line_info = context->result->failure->stage == STAGE_PTXAS;
+
+    bool shows = try_pruning(trial, isolated, whole, 1 << ZONE_LIBRARY | 1 << ZONE_PRELUDE) ||
+                 try_pruning(trial, isolated, whole, 1 << ZONE_PRELUDE);
+    trial->replay->has_line_info = false;
+    return shows ? g_steal_pointer(&isolated) : NULL;
+}
+
+void isolated_free(Isolated *isolated)
+{
+    g_clear_pointer(&isolated->source, source_unref);
+    g_clear_pointer(&isolated->outcome, outcome_free);
+    g_free(isolated->ptx);
+    g_ptr_array_unref(isolated->includes);
+    g_array_unref(isolated->include_ends);
+    g_free(isolated);
+}

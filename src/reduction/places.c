@@ -1,0 +1,126 @@
+#include "reduction/places.h"
+
+#include "reducer/syntax.h"
+#include "sys/files.h"
+#include "sys/text.h"
+
+#define CULPRIT_LIMIT 12
+
+/* How much a line says about the failure, most first. */
+typedef enum { RANK_DIAGNOSED, RANK_SUSPECT, RANK_STATEMENT, RANK_DECLARATION, RANK_FRAME } Rank;
+
+Place *place_new(const char *path, guint line)
+{
+    Place *place = g_new(Place, 1);
+
+    *place = (Place){g_strdup(path), line};
+    return place;
+}
+
+void place_free(Place *place)
+{
+    g_free(place->path);
+    g_free(place);
+}
+
+static Rank rank_of(const Syntax *syntax, guint index)
+{
+    const Token *token = &syntax->source->tokens[index];
+    const Node *node = syntax->nodes ? syntax_node_at(syntax, index) : NULL;
+    bool is_statement = node && node_is_local(node);
+
+    if (token->kind == TOKEN_PUNCTUATOR || (!node && token->kind != TOKEN_NAME))
+        return RANK_FRAME;
+    if ((token->flags & TOKEN_SUSPECT) && (is_statement || !node))
+        return RANK_SUSPECT;
+    if (!node)
+        return token[1].kind == TOKEN_KEYWORD ? RANK_STATEMENT : RANK_DECLARATION;
+    return is_statement ? RANK_STATEMENT : RANK_DECLARATION;
+}
+
+static GPtrArray *places_of(const Context *context, const Source *source, Rank last)
+{
+    const Reduction *result = context->result;
+    const char *directory = result->invocation->directory;
+    g_autoptr(Syntax) parsed = source->language == LANGUAGE_CUDA ? syntax_parse(source) : NULL;
+    const Syntax *syntax = parsed ? parsed : &(Syntax){source};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autofree char *diagnosed =
+        result->failure->file ? path_absolute(result->failure->file, directory) : NULL;
+    GPtrArray *places = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+
+    if (diagnosed && words_contain(result->user_files, diagnosed) && result->failure->line)
+        g_ptr_array_add(places, place_new(diagnosed, result->failure->line));
+    for (Rank rank = RANK_SUSPECT; rank <= last; rank++) {
+        for (guint i = 0; i < source->count; i++) {
+            const Token *token = &source->tokens[i];
+
+            if (token->zone != ZONE_USER || token->kind == TOKEN_FILE || rank_of(syntax, i) != rank ||
+                !g_hash_table_add(seen, token_origin(token)))
+                continue;
+
+            g_autofree char *path = path_absolute(token_path(source, token), directory);
+            bool is_listed = g_strcmp0(path, diagnosed) == 0 && token->line == result->failure->line;
+            if (!is_listed && words_contain(result->user_files, path))
+                g_ptr_array_add(places, place_new(path, token->line));
+        }
+    }
+    return places;
+}
+
+static void replace_unless_empty(GPtrArray **list, GPtrArray *places)
+{
+    if (places->len > 0) {
+        g_ptr_array_unref(*list);
+        *list = g_ptr_array_ref(places);
+    }
+}
+
+void places_note_culprits(Context *context, const Source *source)
+{
+    g_autoptr(GPtrArray) places = places_of(context, source, RANK_DECLARATION);
+
+    g_ptr_array_set_size(places, (int)MIN(places->len, CULPRIT_LIMIT));
+    replace_unless_empty(&context->result->culprits, places);
+}
+
+void places_note_needed(Context *context, const Source *source)
+{
+    g_autoptr(GPtrArray) places = places_of(context, source, RANK_FRAME);
+
+    replace_unless_empty(&context->result->needed, places);
+}
+
+bool path_is_library(const char *path, const Invocation *invocation)
+{
+    static const char vendored[] = "/(site-packages|dist-packages|_deps|third_?party|3rdparty|"
+                                   "cutlass/include|targets/\\w+-linux/include)/";
+    g_autofree char *source = path_absolute(words_at(invocation->inputs, 0), invocation->directory);
+    g_autofree char *home = g_path_get_dirname(source);
+    const char *within_home = path_below(path, home);
+    g_autofree char *toolkit = g_build_filename(invocation->toolkit->root, "include", NULL);
+
+    /* The source itself may lie in such a folder, and then its neighbours are the user's. */
+    return text_matches(within_home ? within_home - 1 : path, vendored) || path_below(path, toolkit) ||
+           (!within_home && text_matches(path, "^/usr/(local/)?(include|lib)"));
+}
+
+void places_find_user_files(Context *context)
+{
+    Reduction *result = context->result;
+    const Invocation *invocation = result->invocation;
+    g_autoptr(Words) headers = compilation_ordinary_files_read(context->original);
+
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        g_ptr_array_add(result->user_files,
+                        path_absolute(words_at(invocation->inputs, i), invocation->directory));
+    for (guint i = 0; i < headers->len; i++)
+        if (!path_is_library(words_at(headers, i), invocation))
+            words_add_unique(result->user_files, words_at(headers, i));
+    for (guint i = 0; i < result->user_files->len; i++) {
+        g_autofree char *text = NULL;
+
+        if (g_file_get_contents(words_at(result->user_files, i), &text, NULL, NULL))
+            result->original_lines += text_count_lines(text);
+    }
+}

@@ -1,0 +1,135 @@
+/* Picks the route, and the limits under which its candidates run. */
+#include "reduction/finish.h"
+#include "reduction/reproduce.h"
+#include "reduction/routes.h"
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+
+/* To wait for the full limit on each candidate that hangs or runs away would take hours. The search
+ * takes these as the limits, and tries again with more if the result does not reach the real ones. */
+#define QUICK_SECONDS 10.0
+#define QUICK_MEMORY_MB 150
+#define RETRY_FACTOR 4
+/* A result that only just reaches a limit would not always reach it. */
+#define TIME_MARGIN 1.4
+#define MEMORY_MARGIN 1.1
+
+static void side_failure_free(void *data)
+{
+    SideFailure *side = data;
+
+    outcome_free(side->outcome);
+    reproducer_free(side->reproducer);
+    g_free(side);
+}
+
+static Reduction *reduction_new(const Invocation *invocation)
+{
+    Reduction *reduction = g_new0(Reduction, 1);
+
+    reduction->invocation = invocation_copy(invocation);
+    reduction->user_files = words_new();
+    reduction->side_failures = g_ptr_array_new_with_free_func(side_failure_free);
+    reduction->culprits = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+    reduction->needed = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+    reduction->history = g_array_new(FALSE, FALSE, sizeof(Sample));
+    reduction->pass_stats = g_array_new(FALSE, FALSE, sizeof(PassStats));
+    return reduction;
+}
+
+void reduction_free(Reduction *reduction)
+{
+    invocation_free(reduction->invocation);
+    g_clear_pointer(&reduction->failure, outcome_free);
+    g_ptr_array_unref(reduction->user_files);
+    g_clear_pointer(&reduction->repro, reproducer_free);
+    g_clear_pointer(&reduction->ptx, reproducer_free);
+    g_clear_pointer(&reduction->short_repro, reproducer_free);
+    g_ptr_array_unref(reduction->side_failures);
+    g_ptr_array_unref(reduction->culprits);
+    g_ptr_array_unref(reduction->needed);
+    g_array_unref(reduction->history);
+    g_array_unref(reduction->pass_stats);
+    g_free(reduction);
+}
+
+/* Returns whether they are below the real ones, in the respect that is the failure. */
+static bool set_search_limits(Context *context, guint scale)
+{
+    const Outcome *failure = context->result->failure;
+    Limits real = context->options->compile.limits, *limits = &context->search_limits;
+
+    *limits = real;
+    if (failure->kind == OUTCOME_HANG) {
+        limits->cpu_seconds = TIME_MARGIN * MIN(real.cpu_seconds, QUICK_SECONDS * scale);
+        return QUICK_SECONDS * scale < real.cpu_seconds;
+    }
+    limits->cpu_seconds = MIN(real.cpu_seconds, QUICK_SECONDS + 10 * failure->cpu_seconds);
+    if (failure->kind == OUTCOME_MEMORY) {
+        guint quick_mb = scale * MAX(QUICK_MEMORY_MB, MIN(real.memory_mb / 8, 1024));
+
+        limits->memory_mb = (guint)(MEMORY_MARGIN * MIN(real.memory_mb, quick_mb));
+        return quick_mb < real.memory_mb;
+    }
+    return false;
+}
+
+static RouteResult take_fast_route(Context *context)
+{
+    const Step *failed = context->original->failed;
+    bool is_ptx = failed->stage == STAGE_PTXAS && !plan_producer(context->original->plan, failed);
+
+    for (guint scale = 1;; scale *= RETRY_FACTOR) {
+        bool are_lowered = set_search_limits(context, scale);
+        RouteResult result = is_ptx ? route_ptx(context) : route_preprocessed(context);
+
+        if (result != ROUTE_UNCONFIRMED || !are_lowered || context_must_stop(context))
+            return result;
+    }
+}
+
+static bool take_routes(Context *context, GError **error)
+{
+    bool has_test = context->options->test_script != NULL;
+    RouteResult result = ROUTE_NOT_TAKEN;
+
+    if (!has_test) {
+        keep_unreduced(context);
+        result = take_fast_route(context);
+    }
+    if (result != ROUTE_DONE && !context_must_stop(context)) {
+        if (!has_test)
+            progress_note("reducing the real files under the real command, which is slower");
+        result = route_files(context);
+    }
+    if (context->trouble) {
+        g_propagate_error(error, g_steal_pointer(&context->trouble));
+        return false;
+    }
+    if (result == ROUTE_NOT_TAKEN && has_test && !interrupt_pending())
+        return error_set(error, ERROR_INPUT,
+                         "--test: the script does not exit with 0 on the input, alone in a folder");
+    if (result != ROUTE_DONE && context->result->repro && !interrupt_pending())
+        finish_verify(context, context->result->repro);
+    return context->result->repro || (interrupt_check(error) &&
+           error_set(error, ERROR_INPUT, "the input is not source text that can be reduced"));
+}
+
+Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
+                  Checkpoint checkpoint, void *data, GError **error)
+{
+    g_autoptr(Reduction) result = reduction_new(invocation);
+    Context context = {result, options, .cache = verdict_cache_open(options->cache_path),
+                       .checkpoint = checkpoint, .checkpoint_data = data,
+                       .began = g_get_monotonic_time(), .compiles_before = compile_count()};
+
+    g_mutex_init(&context.lock);
+
+    bool is_done = reproduce(&context, error) &&
+                   (result->failure->kind == OUTCOME_COMPILES || take_routes(&context, error));
+    context_count(&context);
+    g_clear_pointer(&context.original, compilation_free);
+    verdict_cache_free(context.cache);
+    g_mutex_clear(&context.lock);
+    return is_done ? g_steal_pointer(&result) : NULL;
+}

@@ -1,0 +1,220 @@
+/* A step is replayed with its own flags, and with the plan's scratch folder swapped for a new one. */
+#include "reduction/replay.h"
+
+#include "sys/files.h"
+
+#include <string.h>
+
+static Replay *replay_new(const Plan *plan)
+{
+    Replay *replay = g_new0(Replay, 1);
+
+    replay->plan = plan;
+    replay->units = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    replay->ptx_outcomes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)outcome_free);
+    g_mutex_init(&replay->lock);
+    return replay;
+}
+
+/* Adds the steps that end with `last` and start after the preprocessor. */
+static bool add_unit(Replay *replay, const Step *last)
+{
+    GPtrArray *steps = g_ptr_array_new();
+    const Step *step = last;
+
+    g_ptr_array_add(replay->units, steps);
+    for (; step && step->stage != STAGE_PREPROCESS; step = plan_producer(replay->plan, step))
+        g_ptr_array_insert(steps, 0, (void *)step);
+    return step && steps->len > 0;
+}
+
+static bool add_linked_units(Replay *replay, const Step *link)
+{
+    const GPtrArray *steps = replay->plan->steps;
+
+    replay->link = link;
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+
+        if (step->stage == STAGE_PTXAS && g_strcmp0(step->architecture, link->architecture) == 0 &&
+            !add_unit(replay, step))
+            return false;
+    }
+    return replay->units->len > 0;
+}
+
+Replay *replay_from_preprocessed(const Plan *plan, const Step *failed)
+{
+    g_autoptr(Replay) replay = replay_new(plan);
+    bool is_possible =
+        failed->stage == STAGE_NVLINK ? add_linked_units(replay, failed) : add_unit(replay, failed);
+
+    return is_possible ? g_steal_pointer(&replay) : NULL;
+}
+
+Replay *replay_of_step(const Plan *plan, const Step *step)
+{
+    Replay *replay = replay_new(plan);
+    GPtrArray *steps = g_ptr_array_new();
+
+    g_ptr_array_add(steps, (void *)step);
+    g_ptr_array_add(replay->units, steps);
+    return replay;
+}
+
+const Step *replay_first_step(const Replay *replay, guint unit)
+{
+    return ((const GPtrArray *)replay->units->pdata[unit])->pdata[0];
+}
+
+typedef struct {
+    Replay *replay;
+    const Scratch *scratch;
+    CompileOptions options;
+} Rerun;
+
+static char *moved(const Rerun *rerun, const char *word)
+{
+    g_autofree char *from = g_strconcat(rerun->replay->plan->scratch->path, "/", NULL);
+    g_autofree char *to = g_strconcat(rerun->scratch->path, "/", NULL);
+    g_auto(GStrv) parts = g_strsplit(word, from, -1);
+
+    return g_strjoinv(to, parts);
+}
+
+/* PTX that the user gave lies outside the scratch folder. */
+static char *input_of(const Rerun *rerun, const Step *step)
+{
+    return path_below(step->input, rerun->replay->plan->scratch->path)
+               ? moved(rerun, step->input)
+               : scratch_file(rerun->scratch, "candidate.ptx");
+}
+
+static bool is_units_object(const Plan *plan, const char *word)
+{
+    for (guint i = 0; i < plan->steps->len; i++) {
+        const Step *step = plan->steps->pdata[i];
+
+        if (step->stage == STAGE_HOST && g_strcmp0(step->output, word) == 0)
+            return true;
+    }
+    return false;
+}
+
+static Outcome *run_step(const Rerun *rerun, const Step *step)
+{
+    const Replay *replay = rerun->replay;
+    g_autoptr(Words) argv = words_new();
+    Step copy = *step;
+
+    for (guint i = 0; i < step->argv->len; i++) {
+        const char *word = words_at(step->argv, i);
+
+        if (g_strcmp0(word, step->input) == 0)
+            g_ptr_array_add(argv, input_of(rerun, step));
+        else if (step != replay->link || !is_units_object(replay->plan, word))
+            g_ptr_array_add(argv, moved(rerun, word));
+    }
+    /* nvlink reads cubins as well as the objects that hold them. */
+    for (guint i = 0; step == replay->link && i < replay->units->len; i++) {
+        const GPtrArray *steps = replay->units->pdata[i];
+
+        g_ptr_array_insert(argv, (int)i + 1, moved(rerun, ((Step *)steps->pdata[steps->len - 1])->output));
+    }
+    /* In a plan for -c, that file is left to cudafe++. */
+    if (step->stage == STAGE_CICC && !words_contain(argv, "--gen_module_id_file"))
+        g_ptr_array_insert(argv, 1, g_strdup("--gen_module_id_file"));
+    if (step->stage == STAGE_CICC && replay->has_line_info)
+        g_ptr_array_insert(argv, 1, g_strdup("-generate-line-info"));
+    copy.argv = argv;
+    return compile_step(replay->plan, &copy, rerun->scratch->path, &rerun->options);
+}
+
+static Outcome *run_ptxas_once(const Rerun *rerun, const Step *step, const char *ptx)
+{
+    Replay *replay = rerun->replay;
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, ptx, -1);
+
+    g_mutex_lock(&replay->lock);
+    const Outcome *known = g_hash_table_lookup(replay->ptx_outcomes, key);
+    g_mutex_unlock(&replay->lock);
+    if (known)
+        return outcome_copy(known);
+
+    Outcome *outcome = run_step(rerun, step);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&replay->lock);
+    /* A pass is not kept, since a flaky failure needs its repeats. */
+    if (outcome->kind != OUTCOME_UNKNOWN && outcome->kind != OUTCOME_COMPILES &&
+        !g_hash_table_contains(replay->ptx_outcomes, key))
+        g_hash_table_insert(replay->ptx_outcomes, g_steal_pointer(&key), outcome_copy(outcome));
+    return outcome;
+}
+
+/* The host code ends by including the stubs that cicc writes, which need the real headers. */
+static bool write_empty_stubs(const Rerun *rerun, const Step *cudafe, GError **error)
+{
+    guint at;
+
+    if (!g_ptr_array_find_with_equal_func(cudafe->argv, "--stub_file_name", g_str_equal, &at))
+        return true;
+
+    g_autofree char *path = scratch_file(rerun->scratch, words_at(cudafe->argv, at + 1));
+    return file_write_scratch(path, "", error);
+}
+
+static Outcome *run_unit(Rerun rerun, const GPtrArray *steps, const char *text, Limits limits,
+                         char **ptx)
+{
+    const Step *first = steps->pdata[0];
+    g_autofree char *input = input_of(&rerun, first);
+    g_autoptr(GError) error = NULL;
+    Outcome *outcome = NULL;
+
+    if (!file_write_scratch(input, text, &error) ||
+        (first->stage == STAGE_CUDAFE && !write_empty_stubs(&rerun, first, &error)))
+        return outcome_new(OUTCOME_UNKNOWN, error->message);
+    for (guint i = 0; i < steps->len && (!outcome || outcome->kind == OUTCOME_COMPILES); i++) {
+        const Step *step = steps->pdata[i];
+        g_autofree char *path = input_of(&rerun, step), *generated = NULL;
+
+        g_clear_pointer(&outcome, outcome_free);
+        if (i + 1 == steps->len && !rerun.replay->link)
+            rerun.options.limits = limits;
+        if (i > 0 && step->stage == STAGE_PTXAS && !rerun.replay->link)
+            g_file_get_contents(path, &generated, NULL, NULL);
+        outcome = generated ? run_ptxas_once(&rerun, step, generated) : run_step(&rerun, step);
+        if (ptx && generated)
+            *ptx = g_steal_pointer(&generated);
+    }
+    return outcome;
+}
+
+Outcome *replay_run(Replay *replay, const Words *texts, const CompileOptions *options, Limits limits,
+                    char **ptx)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scratch) scratch = scratch_new(&error);
+    Rerun rerun = {replay, scratch, *options};
+
+    if (!scratch)
+        return outcome_new(OUTCOME_UNKNOWN, error->message);
+    compile_count_one();
+    for (guint i = 0; i < replay->units->len; i++) {
+        g_autoptr(Outcome) outcome =
+            run_unit(rerun, replay->units->pdata[i], words_at(texts, i), limits, ptx);
+
+        if (outcome->kind != OUTCOME_COMPILES || !replay->link)
+            return g_steal_pointer(&outcome);
+    }
+    rerun.options.limits = limits;
+    return run_step(&rerun, replay->link);
+}
+
+void replay_free(Replay *replay)
+{
+    g_ptr_array_unref(replay->units);
+    g_hash_table_unref(replay->ptx_outcomes);
+    g_mutex_clear(&replay->lock);
+    g_free(replay);
+}

@@ -1,0 +1,158 @@
+#include "reduction/reproduce.h"
+
+#include "cuda/health.h"
+#include "reduction/places.h"
+#include "reduction/replay.h"
+#include "sys/files.h"
+#include "sys/parallel.h"
+#include "sys/progress.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+/* A flaky failure is looked for only while that is cheap, and measured once it is seen. */
+#define SPARE_SECONDS 0.4
+#define SPARE_ATTEMPTS 20
+#define STEADY_AFTER 6
+#define MEASURING_ATTEMPTS 30
+
+static bool check_inputs(const Invocation *invocation, GError **error)
+{
+    for (guint i = 0; i < invocation->inputs->len; i++) {
+        const char *input = words_at(invocation->inputs, i);
+        g_autofree char *path = path_absolute(input, invocation->directory);
+        g_autofree char *here = g_get_current_dir();
+        bool is_object = text_matches(input, "\\.(o|a|so|obj|cubin|fatbin)\\z");
+
+        if (is_object && invocation->inputs->len > 1)
+            continue;
+
+        g_autofree char *text =
+            file_read_text(g_str_equal(here, invocation->directory) ? input : path, error);
+        if (!text)
+            return false;
+        if (!text_matches(skip_bom(text), "\\S") && invocation->inputs->len == 1)
+            return error_set(error, ERROR_INPUT, "%s is empty", input);
+        if (skip_bom(text) != text && (invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx")))
+            return error_set(error, ERROR_INPUT,
+                             "%s starts with a byte order mark, which ptxas cannot read; save it "
+                             "without one", input);
+    }
+    return true;
+}
+
+static bool compile_until_it_fails(Context *context, GError **error)
+{
+    Reduction *result = context->result;
+
+    do {
+        g_clear_pointer(&context->original, compilation_free);
+        context->original = compile(result->invocation, &context->options->compile, error);
+        if (!context->original || !interrupt_check(error))
+            return false;
+        result->attempts++;
+    } while (!context->original->failed && !context->options->test_script &&
+             (result->attempts < context->options->attempts ||
+              (result->attempts < SPARE_ATTEMPTS && context_seconds(context) < SPARE_SECONDS)));
+    result->failure = outcome_copy(context->original->outcome);
+    result->failures = context->original->failed != NULL;
+    return true;
+}
+
+typedef struct {
+    Context *context;
+    Replay *replay;
+    Words *texts;
+    gint failures;
+    GError *illness;
+} Inquiry;
+
+static void run_again(G_GNUC_UNUSED guint index, void *data)
+{
+    Inquiry *inquiry = data;
+    const CompileOptions *options = &inquiry->context->options->compile;
+    g_autoptr(Outcome) outcome =
+        replay_run(inquiry->replay, inquiry->texts, options, options->limits, NULL);
+
+    if (outcome->kind != OUTCOME_COMPILES)
+        g_atomic_int_inc(&inquiry->failures);
+}
+
+static void check_health_or_run_again(guint index, void *data)
+{
+    Inquiry *inquiry = data;
+    const Reduction *result = inquiry->context->result;
+
+    if (index == 0)
+        health_check(result->invocation, result->failure, &inquiry->context->options->compile,
+                     &inquiry->illness);
+    else
+        run_again(index, data);
+}
+
+/* Whether the machine is at fault, and how often the failing step fails, side by side. */
+static bool inquire(Context *context, GError **error)
+{
+    Reduction *result = context->result;
+    const Step *failed = context->original->failed;
+    OutcomeKind kind = result->failure->kind;
+    g_autoptr(Replay) replay = replay_of_step(context->original->plan, failed);
+    g_autoptr(Words) texts = words_new();
+    Inquiry inquiry = {context, replay, texts};
+    char *text = NULL;
+    guint repeats = 0;
+
+    if ((kind == OUTCOME_CRASH || kind == OUTCOME_ICE || result->attempts > 1) &&
+        failed->stage >= STAGE_CUDAFE && failed->stage <= STAGE_PTXAS && failed->input &&
+        g_file_get_contents(failed->input, &text, NULL, NULL)) {
+        g_ptr_array_add(texts, text);
+        repeats = (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), 1, STEADY_AFTER);
+    }
+    parallel_for(1 + repeats, context->options->jobs, check_health_or_run_again, &inquiry);
+    if (inquiry.illness) {
+        g_propagate_error(error, inquiry.illness);
+        return false;
+    }
+    if (repeats && (result->attempts > 1 || (guint)inquiry.failures < repeats)) {
+        parallel_for(MEASURING_ATTEMPTS, context->options->jobs, run_again, &inquiry);
+        repeats += MEASURING_ATTEMPTS;
+    }
+    result->attempts += repeats;
+    result->failures += inquiry.failures;
+    return interrupt_check(error);
+}
+
+static bool check_match(const Context *context, GError **error)
+{
+    const GRegex *match = context->options->compile.match;
+    const Outcome *failure = context->result->failure;
+
+    if (!match || g_regex_match(match, failure->log, 0, NULL) ||
+        g_regex_match(match, failure->message, 0, NULL))
+        return true;
+    return error_set(error, ERROR_INPUT, "no message matches --match; the compile ends with: %s",
+                     failure->message);
+}
+
+bool reproduce(Context *context, GError **error)
+{
+    Reduction *result = context->result;
+
+    progress_update("compiling");
+    if (!check_inputs(result->invocation, error) || !compile_until_it_fails(context, error))
+        return false;
+    places_find_user_files(context);
+    if (context->options->test_script && !context->original->failed) {
+        outcome_free(result->failure);
+        result->failure = outcome_new(OUTCOME_REJECT, "the test script finds it interesting");
+        result->failure->stage = STAGE_HOST;
+        result->failures = result->attempts;
+    }
+    if (context->options->test_script || !context->original->failed)
+        return true;
+    if (!inquire(context, error))
+        return false;
+    if (result->failure->kind == OUTCOME_UNKNOWN)
+        return error_set(error, ERROR_MACHINE, "the result of %s is unknown: %s",
+                         stage_name(result->failure->stage), result->failure->message);
+    return check_match(context, error);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "reduction/context.h"
+
+/* Compiles the user's command, and fills in `original`, `failure`, `user_files` and how often it
+ * fails. Bad input and a sick machine are errors. */
+bool reproduce(Context *context, GError **error);

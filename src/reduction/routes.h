@@ -1,0 +1,26 @@
+/* The three ways to reduce. Each fills in the context's result. */
+#pragma once
+
+#include "reduction/context.h"
+
+typedef enum {
+    ROUTE_DONE,        /* `repro` is verified, or the run had to stop */
+    ROUTE_NOT_TAKEN,   /* the failure does not show this way */
+    ROUTE_UNCONFIRMED, /* the plain compiler does not fail on the result */
+} RouteResult;
+
+/* The fast path: text preprocessed once, and only the steps up to the failing one. */
+RouteResult route_preprocessed(Context *context);
+
+/* For PTX that the user gave. */
+RouteResult route_ptx(Context *context);
+
+/* The user's real files under the real command, or under the user's test. */
+RouteResult route_files(Context *context);
+
+/* Reduces PTX on which the failing ptxas step fails, to a verified reproducer. Returns NULL when it
+ * does not. `reduced` gets the last candidate, if there was one. */
+Reproducer *reduce_ptx(Context *context, const Source *ptx, bool is_main, Source **reduced);
+
+/* Makes the user's files, joined into one, the first reproducer: there is then one at any moment. */
+void keep_unreduced(Context *context);

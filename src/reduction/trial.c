@@ -1,0 +1,337 @@
+#include "reduction/trial.h"
+
+#include "cuda/diagnostic.h"
+#include "reducer/units.h"
+#include "reduction/front_end.h"
+#include "reduction/outside.h"
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+
+#define SAVE_INTERVAL_US (G_USEC_PER_SEC / 2)
+#define SIDE_FAILURE_LIMIT 5
+
+Reproducer *trial_reproducer(const Trial *trial, const Source *source)
+{
+    return reproducer_of_source(trial->name, source, trial->plain);
+}
+
+static PrintStyle style_of(const Trial *trial)
+{
+    return trial->replay ? PRINT_PREPROCESSED : PRINT_READABLE;
+}
+
+static Outcome *compile_candidate(Trial *trial, const Source *source, const Printed *printed,
+                                  const gint *cancel, char **ptx)
+{
+    const Context *context = trial->context;
+    CompileOptions options = context->options->compile;
+
+    options.cancel = cancel;
+    options.up_to = context->result->failure;
+    if (trial->replay) {
+        g_autoptr(Words) texts = printed_units(printed, source);
+
+        return replay_run(trial->replay, texts, &options, context->search_limits, ptx);
+    }
+
+    g_autoptr(Reproducer) repro = trial_reproducer(trial, source);
+    return outside_try(context, repro, &options);
+}
+
+Outcome *trial_compile(Trial *trial, const Source *source, char **ptx)
+{
+    g_autoptr(Printed) printed = source_print(source, style_of(trial));
+
+    return compile_candidate(trial, source, printed, NULL, ptx);
+}
+
+/* A compile that tells nothing is tried once more: a second time, the machine is in trouble. */
+static Outcome *compile_with_repeats(Trial *trial, const Source *source, const Printed *printed,
+                                     const gint *cancel, char **ptx)
+{
+    guint passes_left = context_repeats(trial->context), unknowns_left = 2;
+
+    for (;;) {
+        if (ptx)
+            g_clear_pointer(ptx, g_free);
+
+        g_autoptr(Outcome) outcome = compile_candidate(trial, source, printed, cancel, ptx);
+        bool is_unknown = outcome->kind == OUTCOME_UNKNOWN;
+        if (interrupt_pending() || (cancel && g_atomic_int_get(cancel)))
+            return g_steal_pointer(&outcome);
+        if (is_unknown ? --unknowns_left > 0 : outcome->kind == OUTCOME_COMPILES && --passes_left > 0)
+            continue;
+        if (is_unknown)
+            context_trouble(trial->context,
+                            g_error_new(PTXBISECT_ERROR, ERROR_MACHINE,
+                                        "stopped, since the result of a compile is unknown: %s",
+                                        outcome->message));
+        return g_steal_pointer(&outcome);
+    }
+}
+
+Outcome *trial_reproduce(Trial *trial, const Source *source, Verdict *verdict, char **ptx)
+{
+    g_autoptr(Printed) printed = source_print(source, style_of(trial));
+    Outcome *outcome = compile_with_repeats(trial, source, printed, NULL, ptx);
+
+    *verdict = outcome_verdict(trial->context->result->failure, outcome);
+    return outcome;
+}
+
+/* Empty unless the position is in the text that we printed. */
+static Span diagnosed_tokens(const Trial *trial, const Source *source, const Printed *printed,
+                             const char *file, guint line)
+{
+    bool is_ptx = source->language == LANGUAGE_PTX;
+
+    if (!file || is_ptx != g_str_has_suffix(file, ".ptx") || source_unit_count(source) > 1)
+        return (Span){0, 0};
+    if (!trial->replay)
+        return g_str_has_suffix(file, trial->name) && line > REPRODUCER_HEADER_LINES
+                   ? printed_line(printed, line - REPRODUCER_HEADER_LINES)
+                   : (Span){0, 0};
+    return is_ptx || g_str_has_suffix(file, "candidate.cu") ? printed_line(printed, line)
+                                                            : (Span){0, 0};
+}
+
+static bool points_at_construct(const Trial *trial, const Source *source, const Printed *printed,
+                                const Outcome *outcome)
+{
+    Span span = diagnosed_tokens(trial, source, printed, outcome->file, outcome->line);
+
+    for (guint i = span.start; trial->construct && i < span.end; i++)
+        if (g_hash_table_contains(trial->construct, token_origin(&source->tokens[i])))
+            return true;
+    return !trial->construct;
+}
+
+static bool stays_valid(const Trial *trial, const Source *source)
+{
+    g_autoptr(Words) objections =
+        trial->objections ? front_end_objections(source, trial->plain) : NULL;
+
+    for (guint i = 0; objections && i < objections->len; i++) {
+        if (!words_contain(trial->objections, words_at(objections, i))) {
+            g_debug("libclang objects: %s", words_at(objections, i));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool passes_control(const Trial *trial, const Source *source, GError **error)
+{
+    if (!trial->is_main || !trial->context->options->control)
+        return true;
+
+    g_autoptr(Reproducer) repro = trial_reproducer(trial, source);
+    return outside_control(trial->context, repro, error);
+}
+
+static void read_complaint(const Trial *trial, const Source *source, const Printed *printed,
+                           const Outcome *outcome, Complaint *complaint)
+{
+    g_autoptr(GPtrArray) errors = diagnostic_errors(outcome->log);
+    g_autoptr(Words) names = words_new();
+
+    for (guint i = 0; i < errors->len; i++) {
+        const Diagnostic *error = errors->pdata[i];
+        g_autofree char *signature = diagnostic_signature(error);
+        Span span = diagnosed_tokens(trial, source, printed, error->file, error->line);
+
+        if (words_contain(trial->context->result->failure->errors, signature))
+            continue;
+        g_array_append_val(complaint->spans, span);
+        diagnostic_add_names(error, names);
+    }
+    for (guint i = 0; i < names->len; i++) {
+        GQuark name = g_quark_try_string(words_at(names, i));
+
+        g_array_append_val(complaint->names, name);
+    }
+}
+
+/* A crash on code with errors may well be of our own making, and is not worth the user's time. */
+static void note_side_failure(const Trial *trial, const Source *source, const Outcome *outcome)
+{
+    Context *context = trial->context;
+    GPtrArray *known = context->result->side_failures;
+    bool is_bug = outcome->kind == OUTCOME_CRASH || outcome->kind == OUTCOME_ICE;
+
+    if (!is_bug || outcome->errors->len > (outcome->kind == OUTCOME_ICE))
+        return;
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
+    for (guint i = 0; i < known->len; i++)
+        if (outcome_verdict(((SideFailure *)known->pdata[i])->outcome, outcome) == VERDICT_SAME)
+            return;
+    if (known->len < SIDE_FAILURE_LIMIT) {
+        SideFailure *side = g_new(SideFailure, 1);
+
+        *side = (SideFailure){outcome_copy(outcome), trial_reproducer(trial, source)};
+        g_ptr_array_add(known, side);
+    }
+}
+
+static char *key_of(const Trial *trial, const Printed *printed)
+{
+    Limits limits = trial->context->search_limits;
+    OutcomeKind kind = trial->context->result->failure->kind;
+    /* The limits follow measured times, and matter only when they are the failure. */
+    g_autofree char *scope =
+        g_strdup_printf("%s %d %g %u", trial->name, trial->replay != NULL,
+                        kind == OUTCOME_HANG ? limits.cpu_seconds : 0,
+                        kind == OUTCOME_MEMORY ? limits.memory_mb : 0);
+
+    return verdict_cache_key(scope, printed->text);
+}
+
+static Verdict judge(void *data, const Source *source, const gint *cancel, Complaint *complaint)
+{
+    Trial *trial = data;
+    Context *context = trial->context;
+    g_autoptr(Printed) printed = source_print(source, style_of(trial));
+    g_autofree char *key = key_of(trial, printed);
+    Verdict verdict = verdict_cache_get(context->cache, key);
+
+    if (verdict != VERDICT_UNKNOWN)
+        return verdict;
+
+    g_autoptr(Outcome) outcome = compile_with_repeats(trial, source, printed, cancel, NULL);
+    verdict = outcome_verdict(context->result->failure, outcome);
+    if (verdict == VERDICT_OTHER) {
+        g_debug("%s: %s", stage_name(outcome->stage), outcome->message);
+        read_complaint(trial, source, printed, outcome, complaint);
+        note_side_failure(trial, source, outcome);
+    } else if (verdict == VERDICT_SAME &&
+               !(points_at_construct(trial, source, printed, outcome) &&
+                 stays_valid(trial, source) && passes_control(trial, source, NULL))) {
+        verdict = VERDICT_OTHER;
+    }
+    if (interrupt_pending() || (verdict == VERDICT_GONE && g_atomic_int_get(cancel)))
+        return VERDICT_UNKNOWN;
+    verdict_cache_put(context->cache, key, verdict);
+    progress_update("reducing %s for %s: %d tokens, %u compiles, %.0f s",
+                    source->language == LANGUAGE_PTX ? "PTX" : "CUDA",
+                    stage_name(context->result->failure->stage), g_atomic_int_get(&trial->tokens),
+                    compile_count() - context->compiles_before, context_seconds(context));
+    return verdict;
+}
+
+static Facts *describe(void *data, const Source *source)
+{
+    return front_end_describe(source, ((const Trial *)data)->plain);
+}
+
+static void save(Trial *trial)
+{
+    g_autoptr(Source) best = g_steal_pointer(&trial->unsaved);
+    gint64 began = g_get_monotonic_time();
+
+    if (!best)
+        return;
+    verdict_cache_save_best(trial->context->cache, best);
+    if (trial->is_main)
+        context_keep(trial->context, trial_reproducer(trial, best));
+
+    /* The search waits meanwhile, so a large source is saved less often. */
+    gint64 now = g_get_monotonic_time();
+    trial->next_save = now + MAX(SAVE_INTERVAL_US, 30 * (now - began));
+}
+
+static void improved(void *data, const Source *best)
+{
+    Trial *trial = data;
+
+    g_atomic_int_set(&trial->tokens, source_size(best));
+    if (trial->is_main)
+        context_note_size(trial->context, trial->tokens);
+    g_clear_pointer(&trial->unsaved, source_unref);
+    trial->unsaved = source_ref(best);
+    if (g_get_monotonic_time() >= trial->next_save)
+        save(trial);
+}
+
+static bool must_stop(void *data)
+{
+    return context_must_stop(((Trial *)data)->context);
+}
+
+static Source *resumed_source(const Trial *trial, const Source *start)
+{
+    g_autoptr(Source) best = verdict_cache_load_best(trial->context->cache, start);
+    g_autoptr(Printed) printed = best ? source_print(best, style_of(trial)) : NULL;
+    g_autofree char *key = best ? key_of(trial, printed) : NULL;
+    bool is_known = best && verdict_cache_get(trial->context->cache, key) == VERDICT_SAME;
+
+    return is_known ? g_steal_pointer(&best) : NULL;
+}
+
+static Source *mark_diagnosed(Trial *trial, const Source *start, const Outcome *outcome)
+{
+    g_autoptr(Printed) printed = outcome->file ? source_print(start, style_of(trial)) : NULL;
+    Span span = diagnosed_tokens(trial, start, printed, outcome->file, outcome->line);
+    Source *marked = source_copy(start);
+
+    if (outcome->kind == OUTCOME_REJECT && !span_is_empty(span))
+        trial->construct = g_hash_table_new(NULL, NULL);
+    for (guint i = span.start; i < span.end; i++) {
+        marked->tokens[i].flags |= TOKEN_SUSPECT;
+        if (trial->construct)
+            g_hash_table_add(trial->construct, token_origin(&start->tokens[i]));
+    }
+    return marked;
+}
+
+Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, GError **error)
+{
+    Stage stage = trial->context->result->failure->stage;
+    bool is_cuda = start->language == LANGUAGE_CUDA;
+
+    if (!passes_control(trial, start, error))
+        return NULL;
+    /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
+    if (is_cuda && trial->replay && stage != STAGE_PTXAS && stage != STAGE_NVLINK)
+        trial->objections = front_end_objections(start, trial->plain);
+    trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
+
+    g_autoptr(Source) marked = mark_diagnosed(trial, start, outcome);
+    Source *resumed = resumed_source(trial, start);
+    Source *first = resumed ? resumed : g_steal_pointer(&marked);
+    trial->tokens = (gint)source_size(first);
+    if (trial->is_main) {
+        context_note_size(trial->context, trial->tokens);
+        context_keep(trial->context, trial_reproducer(trial, first));
+    }
+    trial->next_save = g_get_monotonic_time() + SAVE_INTERVAL_US;
+    return first;
+}
+
+Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
+{
+    const Context *context = trial->context;
+    Stage stage = context->result->failure->stage;
+    bool is_cuda = start->language == LANGUAGE_CUDA;
+    Oracle oracle = {judge, is_cuda && trial->replay ? describe : NULL, improved, must_stop, trial};
+
+    options.grammar = is_cuda ? &cuda_grammar : &ptx_grammar;
+    options.jobs = context->options->jobs;
+    options.ptx_is_read = stage == STAGE_PTXAS || stage == STAGE_NVLINK;
+    options.code_matters = options.ptx_is_read || stage == STAGE_CICC;
+    options.stats = context->result->pass_stats;
+    options.memory = trial->memory;
+
+    Source *best = search(start, &oracle, &options);
+    if (context->result->stopped_early)
+        save(trial);
+    return best;
+}
+
+void trial_clear(Trial *trial)
+{
+    g_clear_pointer(&trial->construct, g_hash_table_unref);
+    g_clear_pointer(&trial->objections, g_ptr_array_unref);
+    g_clear_pointer(&trial->memory, search_memory_free);
+    g_clear_pointer(&trial->unsaved, source_unref);
+}

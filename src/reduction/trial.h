@@ -1,0 +1,43 @@
+/* The oracle: how candidates of one route are compiled and judged. */
+#pragma once
+
+#include "reducer/print.h"
+#include "reduction/context.h"
+#include "reduction/replay.h"
+
+typedef struct {
+    Context *context;
+    /* The command under which a candidate, printed for people, is a reproducer. */
+    const Invocation *plain;
+    const char *name;
+    Replay *replay;    /* NULL: candidates are compiled by `plain`, or tested by the user's script */
+    bool is_main;      /* its candidates become `repro` */
+    /* The rest is filled in by the functions below. */
+    GHashTable *construct; /* the origins of the tokens that a rejection must point at, or NULL */
+    Words *objections;     /* libclang's to the start; NULL when it is not asked */
+    SearchMemory *memory;
+    Source *unsaved;
+    gint64 next_save;
+    gint tokens;
+} Trial;
+
+/* Compiles a source once, with none of the further conditions that candidates must meet. */
+Outcome *trial_compile(Trial *trial, const Source *source, char **ptx);
+
+/* Compiles until it fails the wanted way, as often as a flaky failure needs. Returns the last
+ * outcome, and its verdict. */
+Outcome *trial_reproduce(Trial *trial, const Source *source, Verdict *verdict, char **ptx);
+
+/* Fixes what candidates must keep of `start`, which gave `outcome`. Returns `start` with the
+ * diagnosed line marked as suspect, or the best source of a run that is resumed. NULL when it does
+ * not pass --control. */
+Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, GError **error);
+
+/* `options` says what to search; its grammar, jobs and the like are filled in. */
+Source *trial_search(Trial *trial, const Source *start, SearchOptions options);
+
+/* The source as a reproducer, not yet verified. */
+Reproducer *trial_reproducer(const Trial *trial, const Source *source);
+
+void trial_clear(Trial *trial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)

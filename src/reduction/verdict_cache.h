@@ -1,0 +1,24 @@
+/* Verdicts by the content of the candidate. With a file behind it, it is also --resume. */
+#pragma once
+
+#include "reducer/source.h"
+#include "reducer/verdict.h"
+
+typedef struct VerdictCache VerdictCache;
+
+/* `path` may be NULL. A file that cannot be read or written only costs compiles. */
+VerdictCache *verdict_cache_open(const char *path);
+void verdict_cache_free(VerdictCache *cache);
+
+/* `scope` tells apart the ways in which one text is judged. */
+char *verdict_cache_key(const char *scope, const char *text);
+
+/* VERDICT_UNKNOWN when there is none. */
+Verdict verdict_cache_get(VerdictCache *cache, const char *key);
+void verdict_cache_put(VerdictCache *cache, const char *key, Verdict verdict);
+
+/* Keeps the best source of each language, with its tokens' origins, so that a resumed run need not find
+ * its way back. What `load` returns is NULL, or derives from `start` unless the input has changed:
+ * it is to be trusted only if its verdict is cached. */
+void verdict_cache_save_best(VerdictCache *cache, const Source *best);
+Source *verdict_cache_load_best(VerdictCache *cache, const Source *start);
