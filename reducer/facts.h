@@ -9,9 +9,11 @@ typedef enum {
     FACT_TYPE,      /* of an expression, or of the declared name: its canonical spelling */
     FACT_VALUE,     /* of a constant expression or name: a literal */
     FACT_SIZE,      /* of the declared name's type, in bytes */
-    FACT_ARGUMENTS, /* on a template's name: the arguments of an instantiation, with commas */
+    FACT_ARGUMENTS, /* on a template's name, or on the closing bracket of a call: the arguments of
+                       an instantiation, with commas */
     FACT_USED,      /* on a function's name: the user's code reaches it */
-    FACT_CALLEE,    /* on a name in a call: the id of the name in the function's definition */
+    FACT_CALLEE,    /* on the closing bracket of a call: the id of the name in the function's
+                       definition */
 } FactKind;
 
 typedef struct Facts Facts;

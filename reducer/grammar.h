@@ -12,6 +12,7 @@ typedef struct {
     guint zones;        /* a bit for each Zone that may be edited; other edits are dropped */
     bool code_matters; /* the failure lies behind the optimiser, so no value may become undefined */
     bool ptx_is_read;  /* ptxas reads each candidate, so it will refuse a broken asm string */
+    bool is_first;     /* no edit has worked yet in this search, so bold guesses are due */
 } Subject;
 
 typedef struct {

@@ -132,7 +132,8 @@ static void write_tokens(Layout *layout)
             i = syntax_skip(layout->syntax, i) - 1;
             continue;
         }
-        if (layout->style == PRINT_PREPROCESSED && token->kind != TOKEN_FILE && (!before || before->zone != token->zone || before->kind == TOKEN_FILE))
+        if (layout->style != PRINT_READABLE && token->kind != TOKEN_FILE &&
+            (!before || before->zone != token->zone || before->kind == TOKEN_FILE))
             mark_zone(page, token->zone);
         depth = layout->breaks[i] ? layout->breaks[i] - 1U : depth;
         if (layout->breaks[i] || is_directive || !before || before->kind == TOKEN_DIRECTIVE)

@@ -79,14 +79,15 @@ static void add_offer(Round *round, const Edit *edit, const Totals *totals)
 }
 
 Round *round_new(const Source *source, const Facts *facts, const SearchOptions *options,
-                 bool all_passes)
+                 bool all_passes, bool is_first)
 {
     const Grammar *grammar = options->grammar;
     Round *round = g_new0(Round, 1);
     guint editable;
 
-    round->subject = (Subject){source_ref(source), grammar->parse(source), facts_ref(facts),
-                               options->zones,     options->code_matters,  options->ptx_is_read};
+    round->subject =
+        (Subject){source_ref(source),    grammar->parse(source), facts_ref(facts), options->zones,
+                  options->code_matters, options->ptx_is_read,   is_first};
     round->grammar = grammar;
     round->edits = edits_new(source);
     round->offers = g_array_new(FALSE, FALSE, sizeof(Offer));

@@ -27,7 +27,7 @@ typedef struct {
 } Round;
 
 Round *round_new(const Source *source, const Facts *facts, const SearchOptions *options,
-                 bool all_passes);
+                 bool all_passes, bool is_first);
 Round *round_ref(Round *round);
 void round_unref(Round *round);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_unref)

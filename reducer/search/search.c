@@ -67,12 +67,12 @@ static void build_round(Search *search)
 {
     g_autoptr(Source) source = source_ref(search->best);
     g_autoptr(Facts) facts = facts_ref(search->facts);
-    bool all_passes = search->all_passes;
+    bool all_passes = search->all_passes, is_first = search->compiles_at_gain == 0;
 
     search->is_building = true;
 
     Unlocked unlocked = unlock(search);
-    Round *round = round_new(source, facts, search->options, all_passes);
+    Round *round = round_new(source, facts, search->options, all_passes, is_first);
     search->build_seconds = relock(unlocked);
     search->is_building = false;
     chooser_adopt(search->chooser, round);

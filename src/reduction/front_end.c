@@ -18,7 +18,7 @@ typedef struct {
     const char *text;
 } Answer;
 
-static char *ask(const char *request, const Printed *printed, const Invocation *invocation)
+static char *ask(const char *request, const Printed *printed, const char *standard)
 {
     g_autoptr(Scratch) scratch = scratch_new(NULL);
     g_autofree char *input = scratch ? scratch_file(scratch, "candidate.cpp") : NULL;
@@ -26,11 +26,9 @@ static char *ask(const char *request, const Printed *printed, const Invocation *
     if (!scratch || !file_write_scratch(input, printed->text, NULL))
         return NULL;
 
-    const Flag *standard = invocation_find_flag(invocation, "std");
     g_autofree char *program = path_of_program("ptxbisect-clang");
     g_autofree char *output = scratch_file(scratch, "answers");
-    g_autoptr(Words) argv =
-        words_of(program, request, input, standard ? standard->value : "c++17", NULL);
+    g_autoptr(Words) argv = words_of(program, request, input, standard, NULL);
     Command command = {argv, .output_path = output,
                        .limits = {5 + printed->offsets->len / 20000.0, MEMORY_LIMIT_MB}};
     g_autoptr(Process) process = process_run(&command);
@@ -86,13 +84,13 @@ static void add_fact(Facts *facts, const Source *source, const Printed *printed,
         facts_add(facts, answer.kind, source, answer.span, answer.text);
 }
 
-Facts *front_end_describe(const Source *source, const Invocation *invocation)
+Facts *front_end_describe(const Source *source, const char *standard)
 {
     if (source->count > TOKEN_LIMIT)
         return NULL;
 
     g_autoptr(Printed) printed = source_print(source, PRINT_FOR_CLANG);
-    g_autofree char *answers = ask("facts", printed, invocation);
+    g_autofree char *answers = ask("facts", printed, standard);
     Facts *facts = answers ? facts_new() : NULL;
     Answer answer;
 
@@ -101,10 +99,10 @@ Facts *front_end_describe(const Source *source, const Invocation *invocation)
     return facts;
 }
 
-Words *front_end_objections(const Source *source, const Invocation *invocation)
+Words *front_end_objections(const Source *source, const char *standard)
 {
     g_autoptr(Printed) printed = source_print(source, PRINT_FOR_CLANG);
-    g_autofree char *answers = ask("objections", printed, invocation);
+    g_autofree char *answers = ask("objections", printed, standard);
     Words *objections = answers ? words_new() : NULL;
     Answer answer;
 

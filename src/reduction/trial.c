@@ -59,7 +59,8 @@ static Outcome *compile_with_repeats(Trial *trial, const Source *source, const P
         bool is_unknown = outcome->kind == OUTCOME_UNKNOWN;
         if (interrupt_pending() || (cancel && g_atomic_int_get(cancel)))
             return g_steal_pointer(&outcome);
-        if (is_unknown ? --unknowns_left > 0 : outcome->kind == OUTCOME_COMPILES && --passes_left > 0)
+        if (is_unknown ? --unknowns_left > 0
+                       : outcome->kind == OUTCOME_COMPILES && --passes_left > 0)
             continue;
         if (is_unknown)
             context_trouble(trial->context,
@@ -106,10 +107,17 @@ static bool points_at_construct(const Trial *trial, const Source *source, const 
     return !trial->construct;
 }
 
+static const char *standard_of(const Trial *trial)
+{
+    const Flag *flag = invocation_find_flag(trial->plain, "std");
+
+    return flag ? flag->value : "c++17";
+}
+
 static bool stays_valid(const Trial *trial, const Source *source)
 {
     g_autoptr(Words) objections =
-        trial->objections ? front_end_objections(source, trial->plain) : NULL;
+        trial->objections ? front_end_objections(source, standard_of(trial)) : NULL;
 
     for (guint i = 0; objections && i < objections->len; i++) {
         if (!words_contain(trial->objections, words_at(objections, i))) {
@@ -179,10 +187,9 @@ static char *key_of(const Trial *trial, const Printed *printed)
     Limits limits = trial->context->search_limits;
     OutcomeKind kind = trial->context->result->failure->kind;
     /* The limits follow measured times, and matter only when they are the failure. */
-    g_autofree char *scope =
-        g_strdup_printf("%s %d %g %u", trial->name, trial->replay != NULL,
-                        kind == OUTCOME_HANG ? limits.cpu_seconds : 0,
-                        kind == OUTCOME_MEMORY ? limits.memory_mb : 0);
+    g_autofree char *scope = g_strdup_printf("%s %d %g %u", trial->name, trial->replay != NULL,
+                                             kind == OUTCOME_HANG ? limits.cpu_seconds : 0,
+                                             kind == OUTCOME_MEMORY ? limits.memory_mb : 0);
 
     return verdict_cache_key(scope, printed->text);
 }
@@ -221,7 +228,7 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
 
 static Facts *describe(void *data, const Source *source)
 {
-    return front_end_describe(source, ((const Trial *)data)->plain);
+    return front_end_describe(source, standard_of(data));
 }
 
 static void save(Trial *trial)
@@ -293,7 +300,7 @@ Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, G
         return NULL;
     /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
     if (is_cuda && trial->replay && stage != STAGE_PTXAS && stage != STAGE_NVLINK)
-        trial->objections = front_end_objections(start, trial->plain);
+        trial->objections = front_end_objections(start, standard_of(trial));
     trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
 
     g_autoptr(Source) marked = mark_diagnosed(trial, start, outcome);

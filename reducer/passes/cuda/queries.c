@@ -1,0 +1,379 @@
+#include "reducer/passes/cuda/queries.h"
+
+GQuark name_of(const View *view, const Node *node)
+{
+    return node->name == SYNTAX_NONE ? 0 : view->tokens[node->name].name;
+}
+
+static guint first_mention_from(const GArray *mentions, guint index)
+{
+    guint low = 0, high = mentions->len;
+
+    while (low < high) {
+        guint middle = (low + high) / 2;
+
+        if (index_at(mentions, middle) < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+GArray *uses_within(const View *view, guint name, Span scope)
+{
+    const GArray *mentions = tree_mentions(view->tree, view->tokens[name].name);
+    GArray *uses = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = first_mention_from(mentions, scope.start); i < mentions->len; i++) {
+        guint at = index_at(mentions, i);
+
+        if (at >= scope.end)
+            break;
+        bool is_member = is_any(view, at - 1, ". ::") ||
+                         (is(view, at - 1, "->") && !is_any(view, at + 1, "{ :: <"));
+        if (at != name && !is_member)
+            g_array_append_val(uses, at);
+    }
+    return uses;
+}
+
+bool is_used_within(const View *view, guint name, Span scope)
+{
+    g_autoptr(GArray) uses = name == SYNTAX_NONE ? NULL : uses_within(view, name, scope);
+
+    return uses && uses->len > 0;
+}
+
+static bool list_declares(const View *view, Span list, GQuark name)
+{
+    g_autoptr(GArray) parameters = syntax_parameters(view->syntax, list);
+
+    for (guint i = 0; i < parameters->len; i++) {
+        guint declared = declarator_at(parameters, i)->name;
+
+        if (declared != SYNTAX_NONE && view->tokens[declared].name == name)
+            return true;
+    }
+    return false;
+}
+
+static bool block_declares(const View *view, const Node *block, guint use)
+{
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (const Node *child = block->child; child && child->span.start <= use; child = child->next)
+        if (child->kind == NODE_VARIABLE || child->kind == NODE_ALIAS)
+            syntax_declared_names(view->syntax, child, names);
+    for (guint i = 0; i < names->len; i++)
+        if (view->tokens[index_at(names, i)].name == view->tokens[use].name)
+            return true;
+    return false;
+}
+
+/* Whether the name is that of a parameter or variable around it. */
+static bool is_local_name(const View *view, guint use)
+{
+    GQuark name = view->tokens[use].name;
+
+    if (!name || is_any(view, use - 1, ". -> ::"))
+        return false;
+    for (const Node *node = syntax_node_at(view->syntax, use); node->parent; node = node->parent) {
+        bool is_function = node->kind == NODE_FUNCTION || node->kind == NODE_LAMBDA;
+        Span header = node->parentheses;
+
+        if (node->kind == NODE_LOOP && !span_is_empty(header))
+            header.end =
+                MIN(syntax_find(view->syntax, span_inside(header), "; :"), header.end - 1) + 1;
+        if (((is_function || node->kind == NODE_LOOP) && list_declares(view, header, name)) ||
+            list_declares(view, template_list(view, node), name) ||
+            ((is_function || node->kind == NODE_BLOCK) && block_declares(view, node, use)))
+            return true;
+    }
+    return false;
+}
+
+bool depends_on_scope(const View *view, Span span)
+{
+    for (guint i = span.start; i < span.end; i++)
+        if (is(view, i, "this") || is_local_name(view, i))
+            return true;
+    return false;
+}
+
+static bool may_mean_member(const View *view, const Node *class, guint use)
+{
+    const Node *around = syntax_node_at(view->syntax, use);
+    const Node *function = node_enclosing(around, NODE_FUNCTION);
+    const Node *other = node_enclosing(around, NODE_CLASS);
+
+    if (is_any(view, use - 1, ". -> :: template"))
+        return true;
+    if (!span_has(class->span, use) && !(function && !span_is_empty(function->qualifier)) &&
+        !(other && !span_is_empty(other->bases)))
+        return false;
+    return !is_local_name(view, use) ||
+           (function && span_has(function->bases, use) && is_any(view, use + 1, "( {"));
+}
+
+GArray *uses_of(const View *view, const Node *node, guint name)
+{
+    bool is_member = node->parent->kind == NODE_CLASS;
+
+    if (node_is_local(node) && !is_member)
+        return uses_within(view, name, (Span){name, node->parent->span.end});
+
+    const GArray *mentions = tree_mentions(view->tree, view->tokens[name].name);
+    GArray *uses = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < mentions->len; i++) {
+        guint at = index_at(mentions, i);
+
+        if (at == name || view->tokens[at].zone == ZONE_PRELUDE)
+            continue;
+
+        const Node *around = syntax_node_at(view->syntax, at);
+        if (around->name == at && around->kind != NODE_INSTANTIATION && around->kind != NODE_USING)
+            continue;
+        if (is_member ? may_mean_member(view, node->parent, at)
+                      : at > node->span.start && !is(view, at - 1, ".") && !is_local_name(view, at))
+            g_array_append_val(uses, at);
+    }
+    return uses;
+}
+
+static guint arity_of(const View *view, const Node *function)
+{
+    g_autoptr(GArray) parts = syntax_split(view->syntax, span_inside(function->parentheses), ",");
+
+    return parts->len;
+}
+
+static GQuark scope_name_of(const View *view, const Node *node)
+{
+    for (guint i = node->qualifier.end; i > node->qualifier.start; i--) {
+        if (is(view, i - 1, ">") && view->syntax->partners[i - 1] != SYNTAX_NONE)
+            i = view->syntax->partners[i - 1] + 1;
+        else if (view->tokens[i - 1].name)
+            return view->tokens[i - 1].name;
+    }
+    return name_of(view, node->parent);
+}
+
+GPtrArray *redeclarations_of(const View *view, const Node *node)
+{
+    const GPtrArray *namesakes = tree_declarations(view->tree, name_of(view, node));
+    GPtrArray *same = g_ptr_array_new();
+
+    for (guint i = 0; i < namesakes->len && !node_is_local(node); i++) {
+        const Node *other = namesakes->pdata[i];
+        bool is_overload = node->kind == NODE_FUNCTION &&
+                           (arity_of(view, node) != arity_of(view, other) ||
+                            (!span_is_empty(node->body) && !span_is_empty(other->body) &&
+                             span_is_empty(node->arguments) && span_is_empty(other->arguments)));
+
+        if (other != node && other->kind == node->kind && !is_overload &&
+            view->tokens[other->span.start].zone != ZONE_PRELUDE &&
+            scope_name_of(view, node) == scope_name_of(view, other))
+            g_ptr_array_add(same, (void *)other);
+    }
+    g_ptr_array_insert(same, 0, (void *)node);
+    return same;
+}
+
+/* The start of `b<c>` or `decltype(b)`, given its last token; SYNTAX_NONE for anything else. */
+static guint start_of_part(const View *view, guint last)
+{
+    guint open = is_any(view, last, "> )") ? view->syntax->partners[last] : last + 1;
+
+    if (open == SYNTAX_NONE || open == 0 || last == SYNTAX_NONE)
+        return SYNTAX_NONE;
+    if (is(view, last, ")") ? !is_any(view, open - 1, WORDS_TYPEOF) : !view->tokens[open - 1].name)
+        return SYNTAX_NONE;
+    return open - 1;
+}
+
+Span qualified_name(const View *view, guint name)
+{
+    Span arguments = syntax_group(view->syntax, name + 1, "<");
+    Span span = {name, span_is_empty(arguments) ? name + 1 : arguments.end};
+
+    for (;;) {
+        guint colons = span.start - 1 - is(view, span.start - 1, "template");
+
+        if (span.start == 0 || !is(view, colons, "::"))
+            break;
+
+        guint part = start_of_part(view, colons - 1);
+        bool is_global =
+            part == SYNTAX_NONE ||
+            ((view->tokens[colons].flags & TOKEN_SPACED) &&
+             !(view->tokens[colons + 1].flags & TOKEN_SPACED) &&
+             view->tokens[colons].line == view->tokens[part].line && is(view, colons - 1, ">"));
+        span.start = is_global ? colons : part;
+        if (is_global)
+            break;
+    }
+    span.start -= is(view, span.start - 1, "typename");
+    return span;
+}
+
+const Node *function_around(const Node *node)
+{
+    do
+        node = node->parent;
+    while (node && node->kind != NODE_FUNCTION && node->kind != NODE_LAMBDA);
+    return node;
+}
+
+const Node *outermost(const Node *node)
+{
+    while (node->parent && node->parent->kind != NODE_ROOT && node->parent->kind != NODE_NAMESPACE)
+        node = node->parent;
+    return node;
+}
+
+Span template_list(const View *view, const Node *node)
+{
+    Span list = {0};
+
+    for (guint i = node->templates.start; i < node->templates.end; i = syntax_skip(view->syntax, i))
+        if (is(view, i, "template"))
+            list = syntax_group(view->syntax, i + 1, "<");
+    return list;
+}
+
+Span result_type(const View *view, const Node *function)
+{
+    if (function->name == SYNTAX_NONE)
+        return (Span){0};
+
+    Span type = {function->head.start, function->qualifier.start};
+    while (type.start < type.end) {
+        guint next = syntax_skip_attributes(view->syntax, type.start);
+
+        if (next == type.start && !is_any(view, next, WORDS_STORAGE) &&
+            view->tokens[next].kind != TOKEN_STRING)
+            break;
+        type.start = MAX(next, type.start + 1);
+    }
+    for (guint i = type.start; i < type.end; i = syntax_skip(view->syntax, i))
+        if (syntax_skip_attributes(view->syntax, i) > i || is_any(view, i, WORDS_STORAGE))
+            type.end = i;
+    return span_is_empty(type) ? (Span){0} : type;
+}
+
+guint descendants_end(const View *view, const Node *node)
+{
+    while (node->child)
+        for (node = node->child; node->next;)
+            node = node->next;
+    return MIN(node->index + 1, view->syntax->nodes->len);
+}
+
+bool returns_value(const View *view, const Node *function)
+{
+    Span type = result_type(view, function);
+
+    if (span_length(type) == 1 && is(view, type.start, "void"))
+        return false;
+    for (guint i = function->index + 1, end = descendants_end(view, function); i < end; i++) {
+        const Node *node = syntax_node(view->syntax, i);
+
+        if (node->kind == NODE_JUMP && !span_is_empty(node->value) &&
+            function_around(node) == function)
+            return true;
+    }
+    return false;
+}
+
+/* The start of the chain `a.b(c)[d]->` or `A::` that ends before `end`. */
+static guint start_of_object(const View *view, guint end)
+{
+    while (end > 0 && is_any(view, end - 1 - is(view, end - 1, "template"), ". ->")) {
+        end -= 1 + is(view, end - 1, "template");
+        while (is_any(view, end - 1, ") ] } >") && view->syntax->partners[end - 1] != SYNTAX_NONE) {
+            end = view->syntax->partners[end - 1];
+            if (is(view, end, "(") && !view->tokens[(int)end - 1].name &&
+                !is_any(view, end - 1, ") ] >"))
+                return end;
+        }
+        if (view->tokens[(int)end - 1].name)
+            end = qualified_name(view, end - 1).start;
+        else
+            return end - is_any(view, end - 1, "this " WORDS_CAST);
+    }
+    return end;
+}
+
+/* `name` is the last name before the arguments. */
+static void add_call(const View *view, guint name, const Node *function, GArray *calls)
+{
+    Span templates = syntax_group(view->syntax, name + 1, "<");
+    guint open = span_is_empty(templates) ? name + 1 : templates.end;
+    bool constructs = function->parent->kind == NODE_CLASS &&
+                      name_of(view, function) == name_of(view, function->parent);
+
+    open = is(view, open, "<<<") ? syntax_skip(view->syntax, open) : open;
+    open += constructs && view->tokens[open].name;
+
+    Span arguments =
+        syntax_group(view->syntax, open, constructs && is(view, open, "{") ? "{" : "(");
+    if (span_is_empty(arguments))
+        return;
+
+    const char *callee = fact(view, FACT_CALLEE, only(arguments.end - 1));
+    bool is_instantiation = syntax_node_at(view->syntax, name)->kind == NODE_INSTANTIATION;
+    guint start = start_of_object(view, qualified_name(view, name).start);
+    Call call = {{start, arguments.end}, {start, name}, templates, arguments};
+    if (!callee || is_instantiation || !name_of(view, function) ||
+        tree_declarations(view->tree, name_of(view, function))->len == 1 ||
+        span_is_empty(function->body) ||
+        g_ascii_strtoull(callee, NULL, 10) == view->tokens[function->name].id)
+        g_array_append_val(calls, call);
+}
+
+/* An object is called by no name of the operator's, so only libclang can tell. */
+static void add_operator_calls(const View *view, const Node *function, GArray *calls)
+{
+    g_autofree char *id = g_strdup_printf("%u", view->tokens[function->name].id);
+
+    for (guint i = 1; i < view->source->count; i++) {
+        guint open = is(view, i, ")") ? view->syntax->partners[i] : SYNTAX_NONE;
+
+        if (open == SYNTAX_NONE || open == 0 ||
+            g_strcmp0(fact(view, FACT_CALLEE, only(i)), id) != 0)
+            continue;
+
+        guint last =
+            is_any(view, open - 1, ") }") ? view->syntax->partners[open - 1] - 1 : open - 1;
+        guint part = last < open ? start_of_part(view, last) : SYNTAX_NONE;
+        guint start =
+            part == SYNTAX_NONE ? open : start_of_object(view, qualified_name(view, part).start);
+        Call call = {{start, i + 1}, {start, open}, {0}, {open, i + 1}};
+        if (start < open)
+            g_array_append_val(calls, call);
+    }
+}
+
+GArray *calls_of(const View *view, const Node *function)
+{
+    GArray *calls = g_array_new(FALSE, FALSE, sizeof(Call));
+    const Node *named = function;
+
+    if (function->kind == NODE_LAMBDA)
+        named = function->parent->kind == NODE_VARIABLE ? function->parent : NULL;
+    else if (function->parent->kind == NODE_CLASS && name_of(view, function) &&
+             name_of(view, function) == name_of(view, function->parent))
+        named = function->parent;
+    if (!named || named->name == SYNTAX_NONE)
+        return calls;
+    if (is(view, named->name, "operator") && is(view, named->name + 1, "("))
+        add_operator_calls(view, function, calls);
+    if (!name_of(view, named))
+        return calls;
+
+    g_autoptr(GArray) uses = uses_of(view, named, named->name);
+    for (guint i = 0; i < uses->len; i++)
+        add_call(view, index_at(uses, i), function, calls);
+    return calls;
+}

@@ -1,0 +1,50 @@
+/* What passes ask about names, functions and calls. The answers go by names and scopes, sharpened
+ * by libclang's facts where there are any: a wrong one costs a compile, and no more. */
+#pragma once
+
+#include "reducer/passes/cuda/pass.h"
+
+/* The name of a node, or 0 for an operator and for what has none. */
+GQuark name_of(const View *view, const Node *node);
+
+/* Of guint: the mentions of the name at `name` within `scope`, but for itself and for members. */
+GArray *uses_within(const View *view, guint name, Span scope);
+bool is_used_within(const View *view, guint name, Span scope);
+
+/* Of guint: the mentions that may refer to what `node` declares at `name`. */
+GArray *uses_of(const View *view, const Node *node, guint name);
+
+/* The declarations of the same entity: itself, its prototypes, and its specialisations. */
+GPtrArray *redeclarations_of(const View *view, const Node *node);
+
+/* The whole of `typename a::b<c>::name<d>`, given the index of `name`. */
+Span qualified_name(const View *view, guint name);
+
+/* Whether the span uses a parameter, template parameter or variable of the function around it. */
+bool depends_on_scope(const View *view, Span span);
+
+/* The function or lambda whose body holds the node, or NULL. */
+const Node *function_around(const Node *node);
+
+/* The declaration in a namespace that holds the node. */
+const Node *outermost(const Node *node);
+
+/* The parameter list of its own, innermost, `template <...>`; empty when it has none. */
+Span template_list(const View *view, const Node *node);
+
+/* Between a function's specifiers and its name; empty for a constructor. */
+Span result_type(const View *view, const Node *function);
+bool returns_value(const View *view, const Node *function);
+
+/* The nodes within `node`, itself excluded, are those from node->index + 1 up to this index. */
+guint descendants_end(const View *view, const Node *node);
+
+typedef struct {
+    Span span;      /* all of it */
+    Span object;    /* `a.b->` or `A<int>::`; may be empty */
+    Span templates; /* `<...>` after the name; may be empty */
+    Span arguments; /* with the brackets */
+} Call;
+
+/* Of Call: the calls, launches and constructions that may reach a function or lambda. */
+GArray *calls_of(const View *view, const Node *function);

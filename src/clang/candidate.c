@@ -1,0 +1,47 @@
+#include "clang/candidate.h"
+
+#include <stdio.h>
+
+bool candidate_parse(Candidate *candidate, int argc, char **argv)
+{
+    if (argc != 2)
+        return false;
+
+    /* As CUDA, the host and device declarations of one function would clash. */
+    g_autofree char *standard = g_strconcat("-std=", argv[1], NULL);
+    const char *const arguments[] = {
+        "-xc++",
+        standard,
+        "--target=nvptx64-nvidia-cuda",
+        "-undef",
+        "-nostdinc",
+        "-ferror-limit=0",
+        "-Wno-everything",
+        "-Werror=return-type",
+        "-Werror=undefined-inline",
+        "-Werror=undefined-internal",
+        "-Werror=c++20-extensions",
+        "-fno-spell-checking",
+        "-D__malloc__(...)=__malloc__",
+        "-Dthread_local=",
+        "-D__thread=",
+    };
+
+    candidate->index = clang_createIndex(0, 0);
+    candidate->unit =
+        clang_parseTranslationUnit(candidate->index, argv[0], arguments, G_N_ELEMENTS(arguments),
+                                   NULL, 0, CXTranslationUnit_KeepGoing);
+    return candidate->unit != NULL;
+}
+
+void candidate_clear(Candidate *candidate)
+{
+    g_clear_pointer(&candidate->unit, clang_disposeTranslationUnit);
+    g_clear_pointer(&candidate->index, clang_disposeIndex);
+}
+
+void answer(int kind, unsigned start, unsigned end, const char *text)
+{
+    if (!strchr(text, '\n'))
+        printf("%d %u %u %s\n", kind, start, end, text);
+}

@@ -1,0 +1,50 @@
+/* pass NAME FILE: prints each candidate that one pass makes of a file, after the sweep. */
+#include "reducer/grammar.h"
+#include "reducer/print.h"
+#include "reduction/front_end.h"
+#include "sys/scratch.h"
+
+#include <stdio.h>
+
+static void print_candidates(const Grammar *grammar, const Subject *subject, const char *name)
+{
+    g_autoptr(EditList) list = edits_new(subject->source);
+
+    for (guint i = 0; i < grammar->pass_count; i++)
+        if (g_str_equal(grammar->passes[i].name, name))
+            grammar->passes[i].propose(subject, list);
+    edits_finish(list);
+    for (guint i = 0; i < list->edits->len; i++) {
+        const Edit *edit = list->edits->pdata[i];
+        g_autoptr(Source) edited = source_apply(subject->source, &edit, 1);
+        g_autoptr(Source) swept = grammar->sweep(subject, edited);
+        g_autofree char *text = swept ? source_text(swept) : g_strdup("(refused)\n");
+
+        printf("// candidate %u\n%s", i + 1, text);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *text = NULL;
+
+    if (argc != 3 || !g_file_get_contents(argv[2], &text, NULL, NULL))
+        return 2;
+
+    bool is_ptx = g_str_has_suffix(argv[2], ".ptx");
+    const Grammar *grammar = is_ptx ? &ptx_grammar : &cuda_grammar;
+    g_autoptr(Source) source = source_lex(is_ptx ? LANGUAGE_PTX : LANGUAGE_CUDA, text, argv[2]);
+    for (guint i = 0; i < source->count; i++)
+        if (strstr(source->tokens[i].text, "suspect"))
+            source->tokens[i].flags |= TOKEN_SUSPECT;
+
+    g_autoptr(Facts) described = is_ptx ? NULL : front_end_describe(source, "c++17");
+    g_autoptr(Facts) none = facts_new();
+    void *tree = grammar->parse(source);
+    Subject subject = {source, tree, described ? described : none, 1 << ZONE_USER, true,
+                       true,   true};
+    print_candidates(grammar, &subject, argv[1]);
+    grammar->free_tree(tree);
+    scratch_finish();
+    return 0;
+}
