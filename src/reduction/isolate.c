@@ -29,9 +29,10 @@ static char *include_line(const Source *source, const Inclusion *inclusion, cons
     if (inclusion->line && g_file_get_contents(user, &text, NULL, NULL))
         lines = g_strsplit(text, "\n", (int)inclusion->line + 1);
 
-    g_autofree char *name = lines && g_strv_length(lines) >= inclusion->line
-                                ? text_capture(lines[inclusion->line - 1], "include\\s*(<.*?>|\".*?\")")
-                                : NULL;
+    g_autofree char *name =
+        lines && g_strv_length(lines) >= inclusion->line
+            ? text_capture(lines[inclusion->line - 1], "include\\s*(<.*?>|\".*?\")")
+            : NULL;
     return name ? g_strconcat("#include ", name, NULL) : g_strdup_printf("#include \"%s\"", header);
 }
 
@@ -40,14 +41,14 @@ static Source *read_units(const Trial *trial, Isolated *isolated)
     const Invocation *invocation = trial->context->result->invocation;
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
 
-    for (guint i = 0; i < trial->replay->units->len; i++) {
+    for (guint i = 0; i < trial->shortcut->units->len; i++) {
         g_autoptr(GArray) inclusions = g_array_new(FALSE, FALSE, sizeof(Inclusion));
         g_autofree char *text = NULL;
 
-        if (!g_file_get_contents(replay_first_step(trial->replay, i)->input, &text, NULL, NULL))
+        if (!g_file_get_contents(shortcut_first_step(trial->shortcut, i)->input, &text, NULL, NULL))
             return NULL;
         g_ptr_array_add(units, source_from_preprocessed(text, is_library, invocation, inclusions));
-        for (guint j = 0; trial->replay->units->len == 1 && j < inclusions->len; j++) {
+        for (guint j = 0; trial->shortcut->units->len == 1 && j < inclusions->len; j++) {
             const Inclusion *inclusion = &g_array_index(inclusions, Inclusion, j);
 
             g_ptr_array_add(isolated->includes,
@@ -90,8 +91,9 @@ static bool try_source(Trial *trial, Isolated *isolated, Source *source)
     isolated->outcome = trial_reproduce(trial, source, &verdict, &isolated->ptx);
     g_debug("pruned to %u tokens, %u with the prelude: %s", source_size(source), source->count,
             isolated->outcome->message);
-    if (verdict != VERDICT_SAME && trial->replay->has_line_info && isolated->outcome->stage == STAGE_PTXAS) {
-        trial->replay->has_line_info = false;
+    if (verdict != VERDICT_SAME && trial->shortcut->has_line_info &&
+        isolated->outcome->stage == STAGE_PTXAS) {
+        trial->shortcut->has_line_info = false;
         return try_source(trial, isolated, source_ref(source));
     }
     return verdict == VERDICT_SAME;
@@ -129,11 +131,11 @@ Isolated *isolate(Trial *trial)
     if (!whole)
         return NULL;
     context->result->original_tokens = user_size(whole);
-    trial->replay->has_line_info = context->result->failure->stage == STAGE_PTXAS;
+    trial->shortcut->has_line_info = context->result->failure->stage == STAGE_PTXAS;
 
     bool shows = try_pruning(trial, isolated, whole, 1 << ZONE_LIBRARY | 1 << ZONE_PRELUDE) ||
                  try_pruning(trial, isolated, whole, 1 << ZONE_PRELUDE);
-    trial->replay->has_line_info = false;
+    trial->shortcut->has_line_info = false;
     return shows ? g_steal_pointer(&isolated) : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include "cuda/health.h"
 #include "reduction/places.h"
-#include "reduction/replay.h"
+#include "reduction/shortcut.h"
 #include "sys/files.h"
 #include "sys/parallel.h"
 #include "sys/progress.h"
@@ -32,10 +32,12 @@ static bool check_inputs(const Invocation *invocation, GError **error)
             return false;
         if (!text_matches(skip_bom(text), "\\S") && invocation->inputs->len == 1)
             return error_set(error, ERROR_INPUT, "%s is empty", input);
-        if (skip_bom(text) != text && (invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx")))
+        if (skip_bom(text) != text &&
+            (invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx")))
             return error_set(error, ERROR_INPUT,
                              "%s starts with a byte order mark, which ptxas cannot read; save it "
-                             "without one", input);
+                             "without one",
+                             input);
     }
     return true;
 }
@@ -60,7 +62,7 @@ static bool compile_until_it_fails(Context *context, GError **error)
 
 typedef struct {
     Context *context;
-    Replay *replay;
+    Shortcut *shortcut;
     Words *texts;
     gint failures;
     GError *illness;
@@ -71,7 +73,7 @@ static void run_again(G_GNUC_UNUSED guint index, void *data)
     Inquiry *inquiry = data;
     const CompileOptions *options = &inquiry->context->options->compile;
     g_autoptr(Outcome) outcome =
-        replay_run(inquiry->replay, inquiry->texts, options, options->limits, NULL);
+        shortcut_run(inquiry->shortcut, inquiry->texts, options, options->limits, NULL);
 
     if (outcome->kind != OUTCOME_COMPILES)
         g_atomic_int_inc(&inquiry->failures);
@@ -95,9 +97,9 @@ static bool inquire(Context *context, GError **error)
     Reduction *result = context->result;
     const Step *failed = context->original->failed;
     OutcomeKind kind = result->failure->kind;
-    g_autoptr(Replay) replay = replay_of_step(context->original->plan, failed);
+    g_autoptr(Shortcut) shortcut = shortcut_of_step(context->original->plan, failed);
     g_autoptr(Words) texts = words_new();
-    Inquiry inquiry = {context, replay, texts};
+    Inquiry inquiry = {context, shortcut, texts};
     char *text = NULL;
     guint repeats = 0;
 
@@ -105,7 +107,8 @@ static bool inquire(Context *context, GError **error)
         failed->stage >= STAGE_CUDAFE && failed->stage <= STAGE_PTXAS && failed->input &&
         g_file_get_contents(failed->input, &text, NULL, NULL)) {
         g_ptr_array_add(texts, text);
-        repeats = (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), 1, STEADY_AFTER);
+        repeats =
+            (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), 1, STEADY_AFTER);
     }
     parallel_for(1 + repeats, context->options->jobs, check_health_or_run_again, &inquiry);
     if (inquiry.illness) {

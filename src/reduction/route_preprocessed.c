@@ -43,7 +43,8 @@ static Source *guide_by_ptx(Trial *trial, const Isolated *isolated, const Source
         const SourceLine *line = &g_array_index(lines, SourceLine, i);
         Span span = printed_line(printed, line->line);
 
-        for (guint j = span.start; j < span.end && g_str_has_suffix(line->path, "candidate.cu"); j++)
+        for (guint j = span.start; j < span.end && g_str_has_suffix(line->path, "candidate.cu");
+             j++)
             marked->tokens[j].flags |= TOKEN_SUSPECT;
     }
     return marked;
@@ -81,7 +82,8 @@ static Reproducer *short_reproducer(const Closing *closing, bool all)
     g_ptr_array_add(lines, source_text(users));
 
     g_autofree char *code = words_join(lines, "\n");
-    g_autoptr(Invocation) invocation = invocation_for_library(closing->context, closing->trial->plain);
+    g_autoptr(Invocation) invocation =
+        invocation_for_library(closing->context, closing->trial->plain);
     return reproducer_new("short.cu", code, invocation);
 }
 
@@ -122,7 +124,8 @@ static void close_one(guint index, void *data)
     Closing *closing = data;
 
     if (index == 0)
-        closing->repro = finish_source(closing->context, "repro.cu", closing->last, closing->trial->plain);
+        closing->repro =
+            finish_source(closing->context, "repro.cu", closing->last, closing->trial->plain);
     else if (index == 1)
         finish_short(closing);
     else
@@ -140,17 +143,21 @@ static void advance(Trial *trial, Source **source, SearchOptions options)
 static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const Source *start)
 {
     Context *context = trial->context;
-    g_autoptr(Source) source = isolated->ptx ? guide_by_ptx(trial, isolated, start) : source_ref(start);
+    g_autoptr(Source) source =
+        isolated->ptx ? guide_by_ptx(trial, isolated, start) : source_ref(start);
     const guint users = 1 << ZONE_USER;
 
     if (!context->options->skips_needed) {
-        advance(trial, &source, (SearchOptions){.zones = users, .only_passes = DELETING_PASSES,
-                                                .max_compiles = DELETING_COMPILES});
+        advance(trial, &source,
+                (SearchOptions){.zones = users,
+                                .only_passes = DELETING_PASSES,
+                                .max_compiles = DELETING_COMPILES});
         places_note_needed(context, source);
     }
     advance(trial, &source, (SearchOptions){.zones = users});
 
-    g_autoptr(Source) users_part = library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
+    g_autoptr(Source) users_part =
+        library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
     if (library_size(source) > 0)
         advance(trial, &source, (SearchOptions){.zones = users | 1 << ZONE_LIBRARY});
     if (users_part)
@@ -165,14 +172,14 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
 
 RouteResult route_preprocessed(Context *context)
 {
-    g_autoptr(Replay) replay =
-        replay_from_preprocessed(context->original->plan, context->original->failed);
+    g_autoptr(Shortcut) shortcut =
+        shortcut_from_preprocessed(context->original->plan, context->original->failed);
 
-    if (!replay)
+    if (!shortcut)
         return ROUTE_NOT_TAKEN;
 
     g_autoptr(Invocation) plain = invocation_for_repro(context);
-    g_auto(Trial) trial = {context, plain, "repro.cu", replay, .is_main = true};
+    g_auto(Trial) trial = {context, plain, "repro.cu", shortcut, .is_main = true};
     g_autoptr(Isolated) isolated = isolate(&trial);
     GError *error = NULL;
     g_autoptr(Source) start =

@@ -7,13 +7,15 @@
 
 Reproducer *reduce_ptx(Context *context, const Source *ptx, bool is_main, Source **reduced)
 {
-    g_autoptr(Replay) replay = replay_of_step(context->original->plan, context->original->failed);
+    g_autoptr(Shortcut) shortcut =
+        shortcut_of_step(context->original->plan, context->original->failed);
     g_autoptr(Invocation) plain = invocation_for_ptx(context);
-    g_auto(Trial) trial = {context, plain, "repro.ptx", replay, is_main};
+    g_auto(Trial) trial = {context, plain, "repro.ptx", shortcut, is_main};
     GError *error = NULL;
     Verdict verdict;
     g_autoptr(Outcome) outcome = trial_reproduce(&trial, ptx, &verdict, NULL);
-    g_autoptr(Source) start = verdict == VERDICT_SAME ? trial_begin(&trial, ptx, outcome, &error) : NULL;
+    g_autoptr(Source) start =
+        verdict == VERDICT_SAME ? trial_begin(&trial, ptx, outcome, &error) : NULL;
 
     if (error)
         context_trouble(context, error);

@@ -17,7 +17,7 @@ Reproducer *trial_reproducer(const Trial *trial, const Source *source)
 
 static PrintStyle style_of(const Trial *trial)
 {
-    return trial->replay ? PRINT_PREPROCESSED : PRINT_READABLE;
+    return trial->shortcut ? PRINT_PREPROCESSED : PRINT_READABLE;
 }
 
 static Outcome *compile_candidate(Trial *trial, const Source *source, const Printed *printed,
@@ -28,10 +28,10 @@ static Outcome *compile_candidate(Trial *trial, const Source *source, const Prin
 
     options.cancel = cancel;
     options.up_to = context->result->failure;
-    if (trial->replay) {
+    if (trial->shortcut) {
         g_autoptr(Words) texts = printed_units(printed, source);
 
-        return replay_run(trial->replay, texts, &options, context->search_limits, ptx);
+        return shortcut_run(trial->shortcut, texts, &options, context->search_limits, ptx);
     }
 
     g_autoptr(Reproducer) repro = trial_reproducer(trial, source);
@@ -88,7 +88,7 @@ static Span diagnosed_tokens(const Trial *trial, const Source *source, const Pri
 
     if (!file || is_ptx != g_str_has_suffix(file, ".ptx") || source_unit_count(source) > 1)
         return (Span){0, 0};
-    if (!trial->replay)
+    if (!trial->shortcut)
         return g_str_has_suffix(file, trial->name) && line > REPRODUCER_HEADER_LINES
                    ? printed_line(printed, line - REPRODUCER_HEADER_LINES)
                    : (Span){0, 0};
@@ -187,7 +187,7 @@ static char *key_of(const Trial *trial, const Printed *printed)
     Limits limits = trial->context->search_limits;
     OutcomeKind kind = trial->context->result->failure->kind;
     /* The limits follow measured times, and matter only when they are the failure. */
-    g_autofree char *scope = g_strdup_printf("%s %d %g %u", trial->name, trial->replay != NULL,
+    g_autofree char *scope = g_strdup_printf("%s %d %g %u", trial->name, trial->shortcut != NULL,
                                              kind == OUTCOME_HANG ? limits.cpu_seconds : 0,
                                              kind == OUTCOME_MEMORY ? limits.memory_mb : 0);
 
@@ -299,7 +299,7 @@ Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, G
     if (!passes_control(trial, start, error))
         return NULL;
     /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
-    if (is_cuda && trial->replay && stage != STAGE_PTXAS && stage != STAGE_NVLINK)
+    if (is_cuda && trial->shortcut && stage != STAGE_PTXAS && stage != STAGE_NVLINK)
         trial->objections = front_end_objections(start, standard_of(trial));
     trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
 
@@ -320,7 +320,8 @@ Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
     const Context *context = trial->context;
     Stage stage = context->result->failure->stage;
     bool is_cuda = start->language == LANGUAGE_CUDA;
-    Oracle oracle = {judge, is_cuda && trial->replay ? describe : NULL, improved, must_stop, trial};
+    Oracle oracle = {judge, is_cuda && trial->shortcut ? describe : NULL, improved, must_stop,
+                     trial};
 
     options.grammar = is_cuda ? &cuda_grammar : &ptx_grammar;
     options.jobs = context->options->jobs;

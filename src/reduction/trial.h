@@ -3,15 +3,16 @@
 
 #include "reducer/print.h"
 #include "reduction/context.h"
-#include "reduction/replay.h"
+#include "reduction/shortcut.h"
 
 typedef struct {
     Context *context;
     /* The command under which a candidate, printed for people, is a reproducer. */
     const Invocation *plain;
     const char *name;
-    Replay *replay;    /* NULL: candidates are compiled by `plain`, or tested by the user's script */
-    bool is_main;      /* its candidates become `repro` */
+    Shortcut
+        *shortcut; /* NULL: candidates are compiled by `plain`, or tested by the user's script */
+    bool is_main;  /* its candidates become `repro` */
     /* The rest is filled in by the functions below. */
     GHashTable *construct; /* the origins of the tokens that a rejection must point at, or NULL */
     Words *objections;     /* libclang's to the start; NULL when it is not asked */

@@ -1,82 +1,83 @@
-/* A step is replayed with its own flags, and with the plan's scratch folder swapped for a new one. */
-#include "reduction/replay.h"
+/* A step is replayed with its own flags, and with the plan's scratch folder swapped for a new one.
+ */
+#include "reduction/shortcut.h"
 
 #include "sys/files.h"
 
 #include <string.h>
 
-static Replay *replay_new(const Plan *plan)
+static Shortcut *shortcut_new(const Plan *plan)
 {
-    Replay *replay = g_new0(Replay, 1);
+    Shortcut *shortcut = g_new0(Shortcut, 1);
 
-    replay->plan = plan;
-    replay->units = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    replay->ptx_outcomes =
+    shortcut->plan = plan;
+    shortcut->units = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    shortcut->ptx_outcomes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)outcome_free);
-    g_mutex_init(&replay->lock);
-    return replay;
+    g_mutex_init(&shortcut->lock);
+    return shortcut;
 }
 
 /* Adds the steps that end with `last` and start after the preprocessor. */
-static bool add_unit(Replay *replay, const Step *last)
+static bool add_unit(Shortcut *shortcut, const Step *last)
 {
     GPtrArray *steps = g_ptr_array_new();
     const Step *step = last;
 
-    g_ptr_array_add(replay->units, steps);
-    for (; step && step->stage != STAGE_PREPROCESS; step = plan_producer(replay->plan, step))
+    g_ptr_array_add(shortcut->units, steps);
+    for (; step && step->stage != STAGE_PREPROCESS; step = plan_producer(shortcut->plan, step))
         g_ptr_array_insert(steps, 0, (void *)step);
     return step && steps->len > 0;
 }
 
-static bool add_linked_units(Replay *replay, const Step *link)
+static bool add_linked_units(Shortcut *shortcut, const Step *link)
 {
-    const GPtrArray *steps = replay->plan->steps;
+    const GPtrArray *steps = shortcut->plan->steps;
 
-    replay->link = link;
+    shortcut->link = link;
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = steps->pdata[i];
 
         if (step->stage == STAGE_PTXAS && g_strcmp0(step->architecture, link->architecture) == 0 &&
-            !add_unit(replay, step))
+            !add_unit(shortcut, step))
             return false;
     }
-    return replay->units->len > 0;
+    return shortcut->units->len > 0;
 }
 
-Replay *replay_from_preprocessed(const Plan *plan, const Step *failed)
+Shortcut *shortcut_from_preprocessed(const Plan *plan, const Step *failed)
 {
-    g_autoptr(Replay) replay = replay_new(plan);
-    bool is_possible =
-        failed->stage == STAGE_NVLINK ? add_linked_units(replay, failed) : add_unit(replay, failed);
+    g_autoptr(Shortcut) shortcut = shortcut_new(plan);
+    bool is_possible = failed->stage == STAGE_NVLINK ? add_linked_units(shortcut, failed)
+                                                     : add_unit(shortcut, failed);
 
-    return is_possible ? g_steal_pointer(&replay) : NULL;
+    return is_possible ? g_steal_pointer(&shortcut) : NULL;
 }
 
-Replay *replay_of_step(const Plan *plan, const Step *step)
+Shortcut *shortcut_of_step(const Plan *plan, const Step *step)
 {
-    Replay *replay = replay_new(plan);
+    Shortcut *shortcut = shortcut_new(plan);
     GPtrArray *steps = g_ptr_array_new();
 
     g_ptr_array_add(steps, (void *)step);
-    g_ptr_array_add(replay->units, steps);
-    return replay;
+    g_ptr_array_add(shortcut->units, steps);
+    return shortcut;
 }
 
-const Step *replay_first_step(const Replay *replay, guint unit)
+const Step *shortcut_first_step(const Shortcut *shortcut, guint unit)
 {
-    return ((const GPtrArray *)replay->units->pdata[unit])->pdata[0];
+    return ((const GPtrArray *)shortcut->units->pdata[unit])->pdata[0];
 }
 
 typedef struct {
-    Replay *replay;
+    Shortcut *shortcut;
     const Scratch *scratch;
     CompileOptions options;
 } Rerun;
 
 static char *moved(const Rerun *rerun, const char *word)
 {
-    g_autofree char *from = g_strconcat(rerun->replay->plan->scratch->path, "/", NULL);
+    g_autofree char *from = g_strconcat(rerun->shortcut->plan->scratch->path, "/", NULL);
     g_autofree char *to = g_strconcat(rerun->scratch->path, "/", NULL);
     g_auto(GStrv) parts = g_strsplit(word, from, -1);
 
@@ -86,7 +87,7 @@ static char *moved(const Rerun *rerun, const char *word)
 /* PTX that the user gave lies outside the scratch folder. */
 static char *input_of(const Rerun *rerun, const Step *step)
 {
-    return path_below(step->input, rerun->replay->plan->scratch->path)
+    return path_below(step->input, rerun->shortcut->plan->scratch->path)
                ? moved(rerun, step->input)
                : scratch_file(rerun->scratch, "candidate.ptx");
 }
@@ -104,7 +105,7 @@ static bool is_units_object(const Plan *plan, const char *word)
 
 static Outcome *run_step(const Rerun *rerun, const Step *step)
 {
-    const Replay *replay = rerun->replay;
+    const Shortcut *shortcut = rerun->shortcut;
     g_autoptr(Words) argv = words_new();
     Step copy = *step;
 
@@ -113,41 +114,42 @@ static Outcome *run_step(const Rerun *rerun, const Step *step)
 
         if (g_strcmp0(word, step->input) == 0)
             g_ptr_array_add(argv, input_of(rerun, step));
-        else if (step != replay->link || !is_units_object(replay->plan, word))
+        else if (step != shortcut->link || !is_units_object(shortcut->plan, word))
             g_ptr_array_add(argv, moved(rerun, word));
     }
     /* nvlink reads cubins as well as the objects that hold them. */
-    for (guint i = 0; step == replay->link && i < replay->units->len; i++) {
-        const GPtrArray *steps = replay->units->pdata[i];
+    for (guint i = 0; step == shortcut->link && i < shortcut->units->len; i++) {
+        const GPtrArray *steps = shortcut->units->pdata[i];
 
-        g_ptr_array_insert(argv, (int)i + 1, moved(rerun, ((Step *)steps->pdata[steps->len - 1])->output));
+        g_ptr_array_insert(argv, (int)i + 1,
+                           moved(rerun, ((Step *)steps->pdata[steps->len - 1])->output));
     }
     /* In a plan for -c, that file is left to cudafe++. */
     if (step->stage == STAGE_CICC && !words_contain(argv, "--gen_module_id_file"))
         g_ptr_array_insert(argv, 1, g_strdup("--gen_module_id_file"));
-    if (step->stage == STAGE_CICC && replay->has_line_info)
+    if (step->stage == STAGE_CICC && shortcut->has_line_info)
         g_ptr_array_insert(argv, 1, g_strdup("-generate-line-info"));
     copy.argv = argv;
-    return compile_step(replay->plan, &copy, rerun->scratch->path, &rerun->options);
+    return compile_step(shortcut->plan, &copy, rerun->scratch->path, &rerun->options);
 }
 
 static Outcome *run_ptxas_once(const Rerun *rerun, const Step *step, const char *ptx)
 {
-    Replay *replay = rerun->replay;
+    Shortcut *shortcut = rerun->shortcut;
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, ptx, -1);
 
-    g_mutex_lock(&replay->lock);
-    const Outcome *known = g_hash_table_lookup(replay->ptx_outcomes, key);
-    g_mutex_unlock(&replay->lock);
+    g_mutex_lock(&shortcut->lock);
+    const Outcome *known = g_hash_table_lookup(shortcut->ptx_outcomes, key);
+    g_mutex_unlock(&shortcut->lock);
     if (known)
         return outcome_copy(known);
 
     Outcome *outcome = run_step(rerun, step);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&replay->lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shortcut->lock);
     /* A pass is not kept, since a flaky failure needs its repeats. */
     if (outcome->kind != OUTCOME_UNKNOWN && outcome->kind != OUTCOME_COMPILES &&
-        !g_hash_table_contains(replay->ptx_outcomes, key))
-        g_hash_table_insert(replay->ptx_outcomes, g_steal_pointer(&key), outcome_copy(outcome));
+        !g_hash_table_contains(shortcut->ptx_outcomes, key))
+        g_hash_table_insert(shortcut->ptx_outcomes, g_steal_pointer(&key), outcome_copy(outcome));
     return outcome;
 }
 
@@ -179,9 +181,9 @@ static Outcome *run_unit(Rerun rerun, const GPtrArray *steps, const char *text, 
         g_autofree char *path = input_of(&rerun, step), *generated = NULL;
 
         g_clear_pointer(&outcome, outcome_free);
-        if (i + 1 == steps->len && !rerun.replay->link)
+        if (i + 1 == steps->len && !rerun.shortcut->link)
             rerun.options.limits = limits;
-        if (i > 0 && step->stage == STAGE_PTXAS && !rerun.replay->link)
+        if (i > 0 && step->stage == STAGE_PTXAS && !rerun.shortcut->link)
             g_file_get_contents(path, &generated, NULL, NULL);
         outcome = generated ? run_ptxas_once(&rerun, step, generated) : run_step(&rerun, step);
         if (ptx && generated)
@@ -190,31 +192,31 @@ static Outcome *run_unit(Rerun rerun, const GPtrArray *steps, const char *text, 
     return outcome;
 }
 
-Outcome *replay_run(Replay *replay, const Words *texts, const CompileOptions *options, Limits limits,
-                    char **ptx)
+Outcome *shortcut_run(Shortcut *shortcut, const Words *texts, const CompileOptions *options,
+                      Limits limits, char **ptx)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Scratch) scratch = scratch_new(&error);
-    Rerun rerun = {replay, scratch, *options};
+    Rerun rerun = {shortcut, scratch, *options};
 
     if (!scratch)
         return outcome_new(OUTCOME_UNKNOWN, error->message);
     compile_count_one();
-    for (guint i = 0; i < replay->units->len; i++) {
+    for (guint i = 0; i < shortcut->units->len; i++) {
         g_autoptr(Outcome) outcome =
-            run_unit(rerun, replay->units->pdata[i], words_at(texts, i), limits, ptx);
+            run_unit(rerun, shortcut->units->pdata[i], words_at(texts, i), limits, ptx);
 
-        if (outcome->kind != OUTCOME_COMPILES || !replay->link)
+        if (outcome->kind != OUTCOME_COMPILES || !shortcut->link)
             return g_steal_pointer(&outcome);
     }
     rerun.options.limits = limits;
-    return run_step(&rerun, replay->link);
+    return run_step(&rerun, shortcut->link);
 }
 
-void replay_free(Replay *replay)
+void shortcut_free(Shortcut *shortcut)
 {
-    g_ptr_array_unref(replay->units);
-    g_hash_table_unref(replay->ptx_outcomes);
-    g_mutex_clear(&replay->lock);
-    g_free(replay);
+    g_ptr_array_unref(shortcut->units);
+    g_hash_table_unref(shortcut->ptx_outcomes);
+    g_mutex_clear(&shortcut->lock);
+    g_free(shortcut);
 }

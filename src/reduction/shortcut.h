@@ -5,26 +5,26 @@
 
 typedef struct {
     const Plan *plan;
-    GPtrArray *units;  /* for each translation unit, a GPtrArray of the plan's steps */
-    const Step *link;  /* nvlink, or NULL */
+    GPtrArray *units;   /* for each translation unit, a GPtrArray of the plan's steps */
+    const Step *link;   /* nvlink, or NULL */
     bool has_line_info; /* cicc is asked for .loc directives too */
     GMutex lock;
     GHashTable *ptx_outcomes; /* many sources give the same PTX */
-} Replay;
+} Shortcut;
 
 /* NULL when the step's failure cannot be replayed from preprocessed text. */
-Replay *replay_from_preprocessed(const Plan *plan, const Step *failed);
+Shortcut *shortcut_from_preprocessed(const Plan *plan, const Step *failed);
 
 /* Of that step alone. */
-Replay *replay_of_step(const Plan *plan, const Step *step);
+Shortcut *shortcut_of_step(const Plan *plan, const Step *step);
 
 /* The step that reads the unit's text. */
-const Step *replay_first_step(const Replay *replay, guint unit);
+const Step *shortcut_first_step(const Shortcut *shortcut, guint unit);
 
 /* `texts` has one for each unit. `limits` holds for the last step and `options` for the others.
  * Unless `ptx` is NULL, it gets what cicc wrote. */
-Outcome *replay_run(Replay *replay, const Words *texts, const CompileOptions *options, Limits limits,
-                    char **ptx);
+Outcome *shortcut_run(Shortcut *shortcut, const Words *texts, const CompileOptions *options,
+                      Limits limits, char **ptx);
 
-void replay_free(Replay *replay);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
+void shortcut_free(Shortcut *shortcut);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shortcut, shortcut_free)
