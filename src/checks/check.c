@@ -1,0 +1,96 @@
+/* Runs ptxbisect-clang on each input. libclang can crash, hang or swell on the very files that we
+ * get, and each of those makes one file unchecked. */
+#include "checks/check.h"
+
+#include "checks/arguments.h"
+#include "sys/files.h"
+#include "sys/process.h"
+#include "sys/scratch.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+
+#include <string.h>
+
+#define CPU_SECONDS 300
+#define MEMORY_MB 6144
+
+static char *describe_failure(const Process *process)
+{
+    switch (process->ending) {
+    case ENDED_BY_SIGNAL:
+        return g_strdup_printf("libclang crashed on it (%s)", g_strsignal(process->status));
+    case ENDED_OVER_TIME:
+        return g_strdup_printf("libclang took more than %d s", CPU_SECONDS);
+    case ENDED_OVER_MEMORY:
+        return g_strdup_printf("libclang needed more than %d MB", MEMORY_MB);
+    case ENDED_CROWDED_OUT:
+        return g_strdup("the machine ran out of memory; try a lower -j");
+    default: {
+        g_autofree char *log = text_clean(process->log);
+
+        return g_strdup_printf("ptxbisect-clang failed: %.*s", (int)strcspn(log, "\n"), log);
+    }
+    }
+}
+
+static bool check_file(const Invocation *invocation, const char *path, Language language,
+                       Findings *findings, GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(error);
+
+    if (!scratch)
+        return false;
+
+    g_autofree char *program = path_of_program("ptxbisect-clang");
+    g_autofree char *answer_path = scratch_file(scratch, "answer.json");
+    g_autoptr(Words) arguments = check_arguments(invocation, language);
+    g_autoptr(Words) argv = words_of(program, "check", path, NULL);
+    words_extend(argv, arguments);
+
+    g_autoptr(Process) process = process_run(&(Command){
+        .argv = argv,
+        .directory = invocation->directory,
+        .environment = invocation->environment,
+        .output_path = answer_path,
+        .limits = {CPU_SECONDS, MEMORY_MB},
+    });
+    if (!interrupt_check(error))
+        return false;
+    /* 127 is the dynamic loader's, when libclang is gone. */
+    if (process->ending == ENDED_UNSTARTED ||
+        (process->ending == ENDED_BY_EXIT && process->status == 127))
+        return error_set(error, ERROR_MACHINE, "cannot run %s: %s", program,
+                         g_strchomp(process->log));
+
+    g_autoptr(json_t) answer = process_succeeded(process) ? json_read(answer_path, NULL) : NULL;
+    g_autoptr(Findings) more = findings_from_answer(answer, invocation->directory);
+    if (!answer) {
+        g_autofree char *reason = describe_failure(process);
+
+        findings_add_unchecked_file(more, path, reason);
+    }
+    findings_merge(findings, more);
+    return true;
+}
+
+Findings *check_invocation(const Invocation *invocation, GError **error)
+{
+    g_autoptr(Findings) findings = findings_new();
+
+    for (guint i = 0; i < invocation->inputs->len; i++) {
+        Language language = language_of_input(invocation, words_at(invocation->inputs, i));
+
+        if (language == LANGUAGE_NONE)
+            continue;
+
+        g_autoptr(GError) unreadable = NULL;
+        g_autofree char *path =
+            path_absolute(words_at(invocation->inputs, i), invocation->directory);
+        g_autofree char *text = file_read_text(path, &unreadable);
+        if (!text)
+            findings_add_unchecked_file(findings, path, unreadable->message);
+        else if (!check_file(invocation, path, language, findings, error))
+            return NULL;
+    }
+    return g_steal_pointer(&findings);
+}

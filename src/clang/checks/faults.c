@@ -1,0 +1,240 @@
+/* A fault is known by its id and the chain of calls that leads to it, spelled as one string, so
+ * that the same fault seen from further in is a suffix of it. */
+#include "clang/checks/faults.h"
+
+#include "sys/json.h"
+#include "clang/checks/place.h"
+
+#include <string.h>
+
+struct Fault {
+    json_t *json;
+    bool is_silenced;
+    bool is_certain; /* some path that is not in doubt has it */
+};
+
+struct Faults {
+    GHashTable *arrived;  /* on this path: each key, to whether it was harmed there */
+    GHashTable *unharmed; /* keys that some path of this function reached without a fault */
+    GHashTable *pending;  /* this function's faults, by key */
+    GHashTable *accepted; /* likewise, of all that are done */
+    GPtrArray *order;     /* the keys of `accepted` */
+};
+
+static void fault_free(void *data)
+{
+    Fault *fault = data;
+
+    json_decref(fault->json);
+    g_free(fault);
+}
+
+Faults *faults_new(void)
+{
+    Faults *faults = g_new0(Faults, 1);
+
+    faults->arrived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    faults->unharmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    faults->pending = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, fault_free);
+    faults->accepted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, fault_free);
+    faults->order = g_ptr_array_new();
+    return faults;
+}
+
+void faults_free(Faults *faults)
+{
+    g_hash_table_unref(faults->arrived);
+    g_hash_table_unref(faults->unharmed);
+    g_hash_table_unref(faults->pending);
+    g_hash_table_unref(faults->accepted);
+    g_ptr_array_unref(faults->order);
+    g_free(faults);
+}
+
+static void append_calls(GString *key, const Frame *frame)
+{
+    if (!frame || !frame->caller)
+        return;
+    append_calls(key, frame->caller);
+    g_string_append_printf(key, "%08x>", frame->call->serial);
+}
+
+static char *key_of(const Frame *frame, const Node *node, const char *id)
+{
+    GString *key = g_string_new(NULL);
+
+    append_calls(key, frame);
+    g_string_append_printf(key, "%08x %s", node->serial, id);
+    return g_string_free(key, FALSE);
+}
+
+void faults_arrive(Path *path, const Node *node, const char *id)
+{
+    g_autofree char *key = key_of(path->frame, node, id);
+
+    if (!g_hash_table_contains(path->faults->arrived, key))
+        g_hash_table_insert(path->faults->arrived, g_steal_pointer(&key), NULL);
+}
+
+static Fault *fault_new(const Function *function, const Node *node, const char *id)
+{
+    Fault *fault = g_new0(Fault, 1);
+
+    fault->json = place_json(node->cursor);
+    fault->is_silenced = place_is_silenced(node->cursor, id);
+    json_object_set_new(fault->json, "id", json_string(id));
+    json_object_set_new(fault->json, "function", json_text(function->name));
+    json_object_set_new(fault->json, "first_line",
+                        json_integer(cursor_start(function->cursor).line));
+    json_object_set_new(fault->json, "last_line", json_integer(cursor_end(function->cursor).line));
+    json_object_set_new(fault->json, "notes", json_array());
+    return fault;
+}
+
+void fault_describe(Fault *fault, char *message, char *fix)
+{
+    json_object_set_new(fault->json, "message", json_text(message));
+    json_object_set_new(fault->json, "fix", json_text(fix));
+    g_free(message);
+    g_free(fix);
+}
+
+void fault_note(Fault *fault, CXCursor cursor, char *message)
+{
+    if (cursor_position(cursor).file && !cursor_in_system_header(cursor)) {
+        json_t *note = place_json(cursor);
+
+        json_object_set_new(note, "message", json_text(message));
+        json_array_append_new(json_object_get(fault->json, "notes"), note);
+    }
+    g_free(message);
+}
+
+void fault_note_origin(Fault *fault, const Object *object)
+{
+    if (object->variable)
+        fault_note(fault, object->variable->cursor,
+                   g_strdup_printf("'%s' is declared here", object->variable->name));
+    else if (object->allocated.node)
+        fault_note(fault, object->allocated.node->cursor,
+                   g_strdup(object->storage == STORAGE_STRING ? "the string is here"
+                                                              : "it is allocated here"));
+}
+
+/* The calls between where a fault is shown and where it happens, in the order that they are made.
+ */
+static void note_calls_within(Fault *fault, const Frame *frame, const Node *node,
+                              const Frame *shown, bool is_innermost)
+{
+    if (frame == shown)
+        return;
+    note_calls_within(fault, frame->caller, frame->call, shown, false);
+    fault_note(
+        fault, node->cursor,
+        g_strdup_printf(is_innermost ? "the %s is here, in '%s'" : "'%s' is called here, in '%s'",
+                        node->name, frame->function->name));
+}
+
+static void note_callers(Fault *fault, const Frame *frame)
+{
+    for (; frame->caller; frame = frame->caller)
+        fault_note(fault, frame->call->cursor,
+                   g_strdup_printf(frame->is_implicit ? "'%s' runs for this object"
+                                                      : "'%s' is called here",
+                                   frame->function->name));
+}
+
+Fault *fault_add(Path *path, const Node *node, const char *id, Site shown)
+{
+    if (path->ended)
+        return NULL;
+
+    g_autofree char *key = key_of(path->frame, node, id);
+    Fault *fault = g_hash_table_lookup(path->faults->pending, key);
+    bool is_certain = path->doubts < DOUBTFUL;
+    g_hash_table_insert(path->faults->arrived, g_strdup(key), path);
+    if (fault && (fault->is_certain || !is_certain))
+        return NULL;
+
+    fault = fault_new(shown.frame->function, shown.node, id);
+    fault->is_certain = is_certain;
+    fault->is_silenced |= place_is_silenced(node->cursor, id);
+    note_calls_within(fault, path->frame, node, shown.frame, true);
+    note_callers(fault, shown.frame);
+    g_hash_table_replace(path->faults->pending, g_steal_pointer(&key), fault);
+    return fault;
+}
+
+static void accept_fault(Faults *faults, char *key, Fault *fault)
+{
+    if (!g_hash_table_contains(faults->accepted, key))
+        g_ptr_array_add(faults->order, key);
+    g_hash_table_insert(faults->accepted, key, fault);
+}
+
+Fault *fault_add_at(Faults *faults, const Function *function, const Node *node, const char *id)
+{
+    Fault *fault = fault_new(function, node, id);
+
+    accept_fault(faults, key_of(NULL, node, id), fault);
+    return fault;
+}
+
+Site site_outermost(const Path *path, const Node *node)
+{
+    Site site = site_of(path, node);
+
+    while (site.frame->caller && !site.frame->is_implicit)
+        site = (Site){site.frame->caller, site.frame->call};
+    return site;
+}
+
+void faults_end_path(Faults *faults)
+{
+    GHashTableIter iterator;
+    void *key;
+    void *harmed;
+
+    g_hash_table_iter_init(&iterator, faults->arrived);
+    while (g_hash_table_iter_next(&iterator, &key, &harmed))
+        if (!harmed) {
+            g_hash_table_iter_steal(&iterator);
+            g_hash_table_add(faults->unharmed, key);
+        }
+    g_hash_table_remove_all(faults->arrived);
+}
+
+void faults_end_function(Faults *faults)
+{
+    GHashTableIter iterator;
+    void *key;
+    void *fault;
+
+    g_hash_table_iter_init(&iterator, faults->pending);
+    while (g_hash_table_iter_next(&iterator, &key, &fault))
+        if (((const Fault *)fault)->is_certain || !g_hash_table_contains(faults->unharmed, key)) {
+            g_hash_table_iter_steal(&iterator);
+            accept_fault(faults, key, fault);
+        }
+    g_hash_table_remove_all(faults->pending);
+    g_hash_table_remove_all(faults->unharmed);
+}
+
+static bool is_seen_further_in(const Faults *faults, const char *key)
+{
+    for (const char *call = strchr(key, '>'); call; call = strchr(call + 1, '>'))
+        if (g_hash_table_contains(faults->accepted, call + 1))
+            return true;
+    return false;
+}
+
+void faults_to_json(const Faults *faults, json_t *findings)
+{
+    for (guint i = 0; i < faults->order->len; i++) {
+        const char *key = faults->order->pdata[i];
+        const Fault *fault = g_hash_table_lookup(faults->accepted, key);
+
+        if (!fault->is_silenced && !is_seen_further_in(faults, key))
+            json_array_append(findings, fault->json);
+    }
+}

@@ -1,0 +1,80 @@
+/* Reads libclang's own copy of each file, which ends with a null byte. */
+#include "clang/checks/text.h"
+
+#include <string.h>
+
+const char *text_at_position(CXTranslationUnit unit, Position position)
+{
+    size_t size = 0;
+    const char *contents = position.file ? clang_getFileContents(unit, position.file, &size) : NULL;
+
+    return contents && position.offset <= size ? contents + position.offset : "";
+}
+
+/* Before libclang 19 clang_getSpellingLocation does not look into macros, but the lexer does. */
+const char *text_spelled_at(CXCursor cursor, CXSourceLocation location)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    Position position = {0};
+
+    clang_tokenize(unit, clang_getRange(location, location), &tokens, &count);
+    if (count > 0)
+        position = position_of(clang_getTokenLocation(unit, tokens[0]));
+    clang_disposeTokens(unit, tokens, count);
+    return text_at_position(unit, position);
+}
+
+const char *text_spelled(CXCursor cursor)
+{
+    return text_spelled_at(cursor, clang_getRangeStart(clang_getCursorExtent(cursor)));
+}
+
+char *text_written(CXCursor cursor)
+{
+    Position start = cursor_start(cursor);
+    Position end = cursor_end(cursor);
+
+    if (!clang_File_isEqual(start.file, end.file) || end.offset < start.offset)
+        return g_strdup("");
+    return g_strndup(text_at_position(clang_Cursor_getTranslationUnit(cursor), start),
+                     end.offset - start.offset);
+}
+
+const char *text_skip_space(const char *text)
+{
+    for (;;) {
+        text += strspn(text, " \t\r\n\\");
+        if (strncmp(text, "//", 2) == 0)
+            text += strcspn(text, "\n");
+        else if (strncmp(text, "/*", 2) == 0 && strstr(text + 2, "*/"))
+            text = strstr(text + 2, "*/") + 2;
+        else
+            return text;
+    }
+}
+
+bool text_take(const char **text, const char *word)
+{
+    size_t length = strlen(word);
+
+    if (strncmp(*text, word, length) != 0)
+        return false;
+    if (g_ascii_isalpha(word[0]) && (g_ascii_isalnum((*text)[length]) || (*text)[length] == '_'))
+        return false;
+    *text = text_skip_space(*text + length);
+    return true;
+}
+
+const char *text_skip_brackets(const char *text)
+{
+    int depth = 0;
+
+    for (; *text; text++) {
+        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+        if (depth == 0)
+            return text_skip_space(text + 1);
+    }
+    return text;
+}
