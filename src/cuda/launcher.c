@@ -2,6 +2,7 @@
 
 #include "sys/text.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define NAMED(pattern) "(?:\\A|[/\\\\])(?:" pattern ")(?:\\.exe)?\\z"
@@ -14,14 +15,15 @@ static const struct {
     {NAMED("nvcc(-[\\d.]+|[-._]real)?"), PROGRAM_NVCC},
     {NAMED("ptxas(-[a-z]+|-[\\d.]+)?"), PROGRAM_PTXAS},
     {NAMED("nvcc_wrapper"), PROGRAM_WRAPPER},
-    {NAMED("([\\w.]+-)*clang(\\+\\+)?(-cl|-[\\d.]+)?"), PROGRAM_CLANG},
-    {NAMED("([\\w.]+-)*(gcc|g\\+\\+|cc|c\\+\\+)(-[\\d.]+)?|nvc|nvc\\+\\+|nvfortran|hipcc|icpx|cl"),
+    {NAMED("([\\w.]++-){0,5}clang(\\+\\+)?(-cl|-[\\d.]+)?"), PROGRAM_CLANG},
+    {NAMED("([\\w.]++-){0,5}(gcc|g\\+\\+|cc|c\\+\\+)(-[\\d.]+)?|nvc|nvc\\+\\+|nvfortran|hipcc|icpx|"
+           "cl"),
      PROGRAM_OTHER_COMPILER},
 };
 
 static ProgramKind kind_of_word(const char *word)
 {
-    if (word[0] == '-' || text_matches(word, SETTING))
+    if (word[0] == '-' || strlen(word) >= PATH_MAX || text_matches(word, SETTING))
         return PROGRAM_NONE;
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
         if (text_matches(word, programs[i].pattern))
@@ -36,7 +38,7 @@ ProgramKind launcher_find_compiler(const Words *command, guint *index)
         ProgramKind kind = kind_of_word(word);
 
         /* Its arguments are the wrapper, the compiler that the wrapper replaces, and a command. */
-        if (text_matches(word, NAMED("kokkos_launch_compiler")) && *index + 3 < command->len)
+        if (g_str_has_suffix(word, "kokkos_launch_compiler") && *index + 3 < command->len)
             return PROGRAM_WRAPPER;
         if (kind != PROGRAM_NONE)
             return kind;

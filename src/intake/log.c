@@ -10,6 +10,7 @@
 
 #define DIRECTORY_LIMIT 256
 #define TARGET_LIMIT 256
+#define MESSAGE_BYTES 2000
 
 #define CRASH_LINE                                                                                 \
     "died (due to signal|with status)|[Ii]nternal ([Cc]ompiler )?[Ee]rror|Segmentation fault|"     \
@@ -116,7 +117,6 @@ static void read_failed_target(Reader *reader, const char *line)
         text_capture(line, ": \\*\\*\\* \\[(?:.*?:\\d+: |<builtin>: )?(.+?)\\] ");
     const char *target = ninja ? ninja : make;
 
-    reader->after_ninja_failure = ninja != NULL;
     if (!target || log->failed_targets->len == TARGET_LIMIT)
         return;
     words_add(log->failed_targets, target);
@@ -141,10 +141,20 @@ static bool looks_like_command(const ShellCommand *command)
     return command_source(words) || command_output(words);
 }
 
+static const char *text_after(const char *line, const char *label)
+{
+    const char *found = strstr(line, label);
+
+    return found ? found + strlen(label) : NULL;
+}
+
 /* Python prints the command of a failed subprocess as a list. */
 static char *shell_text_of_list(const char *line)
 {
-    g_autofree char *list = text_capture(line, "[Cc]ommand:? '?\\[(['\"].*['\"])\\]");
+    const char *start =
+        strstr(line, "ommand '[") ? text_after(line, "ommand '[") : text_after(line, "ommand: [");
+    const char *end = start ? strrchr(start, ']') : NULL;
+    g_autofree char *list = end ? g_strndup(start, end - start) : NULL;
 
     return list ? text_replace(list, "(['\"]), (?=['\"])", "\\1 ") : NULL;
 }
@@ -152,19 +162,20 @@ static char *shell_text_of_list(const char *line)
 /* The command, where `line` is a tool's own report that it failed; otherwise NULL. */
 static char *blamed_command(const char *line)
 {
-    char *triton = text_capture(line, "Repro command: (.+)");
-    g_autofree char *julia = text_capture(line, "Invocation arguments: (.+)");
+    const char *triton = text_after(line, "Repro command: ");
+    const char *julia = text_after(line, "Invocation arguments: ");
 
     if (triton)
-        return triton;
+        return g_strdup(triton);
     return julia ? g_strconcat("ptxas ", julia, NULL) : shell_text_of_list(line);
 }
 
 static void read_commands(Reader *reader, const char *line)
 {
     /* nvcc -v and the shell print the stages, whose files are gone. */
-    if (!text_matches(line, "nvcc|ptxas|Invocation arguments") ||
-        text_matches(line, "\\A#\\$ |tmpxft_"))
+    if (g_str_has_prefix(line, "#$ ") || strstr(line, "tmpxft_"))
+        return;
+    if (!strstr(line, "nvcc") && !strstr(line, "ptxas") && !strstr(line, "Invocation arguments"))
         return;
 
     g_autofree char *blamed = blamed_command(line);
@@ -223,6 +234,28 @@ static void read_tool(Reader *reader, const char *line)
     }
 }
 
+static void read_line(Reader *reader, const char *line)
+{
+    /* Only commands and PTX are read whole: on a very long line the patterns take quadratic time.
+     */
+    g_autofree char *start = g_strndup(line, strnlen(line, MESSAGE_BYTES));
+    guint commands_before = reader->log->commands->len;
+
+    read_ptx(reader, line);
+    read_commands(reader, line);
+    reader->after_ninja_failure = g_str_has_prefix(line, "FAILED: ");
+    if (reader->log->commands->len > commands_before) {
+        reader->log->from_windows |= strstr(start, "nvcc.exe") || strstr(start, "ptxas.exe");
+        return;
+    }
+    if (strstr(start, " dir") || strstr(start, "uild file") || strstr(start, " Dir"))
+        read_directory(reader, start);
+    if (reader->after_ninja_failure || strstr(start, "***"))
+        read_failed_target(reader, start);
+    read_failure(reader, start);
+    read_tool(reader, start);
+}
+
 BuildLog *build_log_parse(const char *text)
 {
     BuildLog *log = g_new(BuildLog, 1);
@@ -233,14 +266,7 @@ BuildLog *build_log_parse(const char *text)
     *log =
         (BuildLog){g_ptr_array_new_with_free_func(logged_command_free), words_new(), words_new()};
     for (guint i = 0; i < lines->len; i++) {
-        const char *line = words_at(lines, i);
-
-        read_directory(&reader, line);
-        read_commands(&reader, line);
-        read_failed_target(&reader, line);
-        read_failure(&reader, line);
-        read_ptx(&reader, line);
-        read_tool(&reader, line);
+        read_line(&reader, words_at(lines, i));
     }
     g_ptr_array_unref(reader.open_directories);
     return log;
