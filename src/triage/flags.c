@@ -1,0 +1,223 @@
+/* Which flags, architectures and optimisation levels the failure needs. All is tried on the
+ * reproducer, which costs a fraction of the original. */
+#include "triage/steps.h"
+
+#include "sys/parallel.h"
+#include "sys/progress.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+#include "triage/settings.h"
+
+typedef struct {
+    const Reduction *reduction;
+    const TriageOptions *options;
+    GPtrArray *trials;      /* of Trial; borrowed */
+    GPtrArray *invocations; /* of Invocation: one for each trial, NULL where the result is known */
+    Invocation *minimal;
+} Sweep;
+
+static TrialResult try_command(const Sweep *sweep, const Invocation *invocation)
+{
+    g_autoptr(Outcome) outcome =
+        reproducer_compile_as(sweep->reduction->repro, invocation, &sweep->options->compile);
+
+    return trial_result(sweep->reduction->failure, outcome);
+}
+
+static bool is_a_setting(const Flag *flag)
+{
+    return flag->role == ROLE_OTHER || flag->role == ROLE_HOST_FLAGS;
+}
+
+static Invocation *drop_needless_flags(const Sweep *sweep)
+{
+    Invocation *minimal = invocation_copy(sweep->reduction->repro->invocation);
+
+    for (guint i = minimal->flags->len; i-- > 0;) {
+        g_autoptr(Invocation) fewer =
+            is_a_setting(minimal->flags->pdata[i]) ? invocation_without(minimal, i) : NULL;
+
+        if (fewer && try_command(sweep, fewer) == TRIAL_SAME) {
+            invocation_free(minimal);
+            minimal = g_steal_pointer(&fewer);
+        }
+    }
+    return minimal;
+}
+
+static void run_task(guint index, void *data)
+{
+    Sweep *sweep = data;
+
+    if (index == 0) {
+        sweep->minimal = drop_needless_flags(sweep);
+    } else if (sweep->invocations->pdata[index - 1]) {
+        Trial *trial = sweep->trials->pdata[index - 1];
+
+        progress_update("trying the reproducer with %s", trial->setting);
+        trial->result = try_command(sweep, sweep->invocations->pdata[index - 1]);
+    }
+}
+
+/* Takes over `invocation`; NULL stands for the reproducer's own, which is known to fail. */
+static void add_trial(Sweep *sweep, GPtrArray *list, const char *setting, Invocation *invocation)
+{
+    Trial *trial = g_new(Trial, 1);
+
+    *trial = (Trial){g_strdup(setting), TRIAL_SAME};
+    g_ptr_array_add(list, trial);
+    g_ptr_array_add(sweep->trials, trial);
+    g_ptr_array_add(sweep->invocations, invocation);
+}
+
+static int compare_architectures(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Those that ptxas knows, without their variants ("sm_90a"), and `own`. */
+static Words *list_architectures(const Toolkit *toolkit, const char *own)
+{
+    g_autoptr(Words) argv = words_of(toolkit->ptxas, "--help", NULL);
+    g_autoptr(Process) help = process_run(&(Command){argv});
+    g_autoptr(GMatchInfo) match = NULL;
+    Words *names = words_of(own, NULL);
+
+    g_regex_match(text_pattern("'(sm_\\d+)'"), help->log, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+
+        words_add_unique(names, name);
+    }
+    g_ptr_array_sort(names, compare_architectures);
+    return names;
+}
+
+/* "sm_90a", of the failing step or else of the reproducer's flags; NULL when neither says. */
+static char *own_architecture(const Reduction *reduction)
+{
+    g_autoptr(Words) words =
+        invocation_flag_words(reduction->repro->invocation, ~ROLES(ROLE_ARCHITECTURE));
+    g_autofree char *flags = words_join(words, " ");
+    const char *step = reduction->failure->architecture;
+    g_autofree char *number = text_capture(step ? step : flags, "(?:sm|compute)_(\\d+[a-z]?)");
+
+    return number ? g_strconcat("sm_", number, NULL) : NULL;
+}
+
+static bool generates_code(Stage stage)
+{
+    return stage == STAGE_CICC || stage == STAGE_PTXAS || stage == STAGE_NVLINK;
+}
+
+/* Where the architecture is unlikely to matter, or each failure takes long, the oldest and the
+ * newest stand for all. */
+static void add_architectures(Sweep *sweep, GPtrArray *list)
+{
+    const Outcome *failure = sweep->reduction->failure;
+    const Invocation *base = sweep->reduction->repro->invocation;
+    g_autofree char *own = own_architecture(sweep->reduction);
+    if (!own)
+        return;
+
+    g_autoptr(Words) names = list_architectures(base->toolkit, own);
+    bool tries_all = generates_code(failure->stage) && failure->kind != OUTCOME_HANG &&
+                     failure->kind != OUTCOME_MEMORY;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = words_at(names, i);
+
+        if (g_str_equal(name, own))
+            add_trial(sweep, list, name, NULL);
+        else if (tries_all || i == 0 || i + 1 == names->len)
+            add_trial(sweep, list, name, invocation_for_architecture(base, name));
+    }
+}
+
+static void add_levels(Sweep *sweep, const char *stage, GPtrArray *list)
+{
+    const Invocation *base = sweep->reduction->repro->invocation;
+
+    for (guint level = 0; level <= 3; level++) {
+        g_autofree char *setting = level_flag(base, stage, level);
+
+        if (setting)
+            add_trial(sweep, list, setting, invocation_at_level(base, stage, level));
+    }
+}
+
+static bool any_trial(const GPtrArray *trials, TrialResult result)
+{
+    for (guint i = 0; i < trials->len; i++)
+        if (((const Trial *)trials->pdata[i])->result == result)
+            return true;
+    return false;
+}
+
+/* Adds "PREFIX a, b" for the trials that compile. With `as_ranges`, a run is "a to d". */
+static void describe_passes(Words *parts, const char *prefix, const GPtrArray *trials,
+                            bool as_ranges)
+{
+    g_autoptr(Words) runs = words_new();
+
+    for (guint first = 0, end; first < trials->len; first = MAX(end, first + 1)) {
+        const Trial *const *at = (const Trial *const *)trials->pdata;
+
+        for (end = first; end < trials->len && at[end]->result == TRIAL_COMPILES;)
+            end++;
+        if (as_ranges && end - first > 2)
+            words_addf(runs, "%s to %s", at[first]->setting, at[end - 1]->setting);
+        else
+            for (guint i = first; i < end; i++)
+                words_add(runs, at[i]->setting);
+    }
+
+    g_autofree char *list = words_join(runs, ", ");
+    if (runs->len > 0)
+        words_addf(parts, "%s %s", prefix, list);
+}
+
+static char *summarise(const Triage *result)
+{
+    g_autoptr(Words) parts = words_new();
+
+    g_ptr_array_add(parts, result->needed_flags->len > 0 ? words_quote(result->needed_flags)
+                                                         : g_strdup("no flag"));
+    describe_passes(parts, "compiles for", result->architectures, true);
+    describe_passes(parts, "compiles with", result->levels, false);
+    return words_join(parts, "; ");
+}
+
+void bisect_flags(const Reduction *reduction, const TriageOptions *options, Triage *result)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    g_autoptr(GPtrArray) invocations =
+        g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
+    Sweep sweep = {reduction, options, trials, invocations};
+    Stage stage = reduction->failure->stage;
+
+    add_architectures(&sweep, result->architectures);
+    if (generates_code(stage) && stage != STAGE_CICC)
+        add_levels(&sweep, "ptxas", result->levels);
+    if (generates_code(stage))
+        add_levels(&sweep, "cicc", result->levels);
+    parallel_for(trials->len + 1, options->jobs, run_task, &sweep);
+
+    g_autoptr(Invocation) minimal = sweep.minimal;
+    /* The trials that a signal cut short would pass for unsupported. */
+    if (interrupt_pending()) {
+        g_ptr_array_set_size(result->architectures, 0);
+        g_ptr_array_set_size(result->levels, 0);
+        return;
+    }
+
+    bool architecture_matters = any_trial(result->architectures, TRIAL_COMPILES) ||
+                                any_trial(result->architectures, TRIAL_DIFFERENT) ||
+                                any_trial(result->architectures, TRIAL_UNSUPPORTED);
+    for (guint i = 0; i < minimal->flags->len; i++) {
+        const Flag *flag = minimal->flags->pdata[i];
+
+        if (is_a_setting(flag) || (flag->role == ROLE_ARCHITECTURE && architecture_matters))
+            words_extend(result->needed_flags, flag->words);
+    }
+    result->flags_summary = summarise(result);
+}

@@ -1,0 +1,157 @@
+/* Makes a piece of each declaration, statement and preprocessor line of a CUDA file. */
+#include "triage/outline.h"
+
+#include "sys/text.h"
+
+/* The compiler calls these without the source naming them. */
+#define IMPLICIT_MEMBERS "operator begin end get size data"
+
+static bool head_has(const Syntax *syntax, const Node *node, const char *words)
+{
+    return syntax_find(syntax, node->head, words) != SYNTAX_NONE;
+}
+
+static bool is_special_member(const Syntax *syntax, const Node *node)
+{
+    if (node->name == SYNTAX_NONE || head_has(syntax, node, "virtual friend") ||
+        token_in(&syntax->tokens[node->head.end - 1], "override final"))
+        return true;
+
+    const Token *name = &syntax->tokens[node->name];
+    guint class_name = node->parent->name;
+    return token_in(name, IMPLICIT_MEMBERS) ||
+           (class_name != SYNTAX_NONE && syntax->tokens[class_name].name == name->name);
+}
+
+/* Whether the function is ill-formed, or its result undefined, without this statement. */
+static bool completes_function(const Syntax *syntax, const Node *node)
+{
+    const Node *function = node->parent;
+
+    if (function->kind != NODE_FUNCTION && function->kind != NODE_LAMBDA)
+        return false;
+    return head_has(syntax, function, "constexpr consteval") ||
+           (!node->next && node->kind == NODE_JUMP && !span_is_empty(node->value) &&
+            (function->name == SYNTAX_NONE || !token_is(&syntax->tokens[function->name], "main")));
+}
+
+static bool is_using_directive(const Syntax *syntax, const Node *node)
+{
+    return node->kind == NODE_USING && syntax_find(syntax, node->span, "namespace") != SYNTAX_NONE;
+}
+
+static bool is_bound(const Syntax *syntax, const Node *node)
+{
+    const Node *function = node_enclosing(node->parent, NODE_FUNCTION);
+
+    if (node->kind == NODE_LAMBDA || node->kind == NODE_LABEL || node->kind == NODE_NAMESPACE ||
+        is_using_directive(syntax, node))
+        return true;
+    /* Fields stay, since their order and size give initialisers and layout their meaning. */
+    if (node->parent->kind == NODE_CLASS)
+        return node->kind == NODE_FUNCTION ? is_special_member(syntax, node)
+                                           : node->kind != NODE_ASSERTION;
+    return completes_function(syntax, node) ||
+           (function && head_has(syntax, function, "constexpr consteval"));
+}
+
+static bool is_on_demand(const Syntax *syntax, const Node *node)
+{
+    if (node->kind != NODE_FUNCTION && node->kind != NODE_CLASS)
+        return false;
+    return !span_is_empty(node->templates) ||
+           (node->kind == NODE_FUNCTION && !node_is_kernel(syntax, node) &&
+            (node->parent->kind == NODE_CLASS ||
+             head_has(syntax, node, "static inline __forceinline__ __device__ constexpr")));
+}
+
+static void declare_all_names(Piece *piece, const Syntax *syntax, Span span)
+{
+    for (guint i = span.start; i < span.end; i++)
+        piece_declare(piece, syntax->tokens[i].name);
+}
+
+/* An operator is wanted along with the types that it works on. */
+static void declare_operator(Piece *piece, const Syntax *syntax, const Node *node)
+{
+    g_autoptr(GArray) parameters = syntax_parameters(syntax, node->parentheses);
+
+    declare_all_names(piece, syntax, node->qualifier);
+    for (guint i = 0; i < parameters->len; i++)
+        declare_all_names(piece, syntax, g_array_index(parameters, Declarator, i).type);
+}
+
+static void declare_names(Piece *piece, const Syntax *syntax, const Node *node)
+{
+    g_autoptr(GArray) names = g_array_new(false, false, sizeof(guint));
+
+    if (node->kind == NODE_NAMESPACE || is_using_directive(syntax, node))
+        return;
+    syntax_declared_names(syntax, node, names);
+    for (guint i = 0; i < names->len; i++)
+        piece_declare(piece, syntax->tokens[g_array_index(names, guint, i)].name);
+    if (node->name != SYNTAX_NONE)
+        piece_declare(piece, syntax->tokens[node->name].name);
+    if (node->kind == NODE_FUNCTION && node->name != SYNTAX_NONE &&
+        token_is(&syntax->tokens[node->name], "operator"))
+        declare_operator(piece, syntax, node);
+    /* Outside a function, only a macro can stand as a statement: it may declare any of these. */
+    if (node->kind == NODE_EXPRESSION && !node_is_local(node))
+        declare_all_names(piece, syntax, (Span){node->span.start + 1, node->span.end});
+}
+
+static void add_children(Outline *outline, const UserFile *file, const Node *parent, Piece *around)
+{
+    const Syntax *syntax = file->syntax;
+    bool after_label = false;
+
+    for (const Node *node = parent->child; node; node = node->next) {
+        Piece *piece = outline_add(outline, file, node->span, around);
+        bool must_be_there = node_is_controlled(node) || (after_label && node_is_local(node));
+
+        piece->is_function = node->kind == NODE_FUNCTION;
+        piece->is_scope = node->kind != NODE_NAMESPACE && node->kind != NODE_CLASS;
+        piece->is_member = parent->kind == NODE_CLASS;
+        piece->is_on_demand = is_on_demand(syntax, node);
+        piece->leaves_a_stub =
+            must_be_there && !node->child && token_is(&syntax->tokens[node->span.end - 1], ";");
+        piece->is_bound = is_bound(syntax, node) || (must_be_there && !piece->leaves_a_stub);
+        declare_names(piece, syntax, node);
+        add_children(outline, file, node, piece);
+        after_label = node->kind == NODE_LABEL;
+    }
+}
+
+/* Preprocessor lines stand outside the tree: they work the same in a function that is commented
+ * out. A pragma stays or goes with the code that it is in. */
+static void add_directive(Outline *outline, const UserFile *file, guint index)
+{
+    const char *text = file->source->tokens[index].text;
+    const Piece *owner = outline_owner(outline, file, index);
+    bool is_pragma = text_matches(text, "\\A#\\s*pragma\\b");
+
+    if (is_pragma && owner && span_length(owner->span) > 1)
+        return;
+
+    g_autofree char *macro = directive_macro_name(&file->source->tokens[index]);
+    g_autoptr(Source) words = source_lex(LANGUAGE_CUDA, text + 1, file->path);
+    Piece *piece = outline_add(outline, file, (Span){index, index + 1},
+                               is_pragma && owner ? owner->parent : NULL);
+
+    piece->is_macro = macro != NULL;
+    piece->is_bound = !macro;
+    piece_declare(piece, macro ? g_quark_from_string(macro) : 0);
+    if (text_matches(text, "\\A#\\s*include\\s*<"))
+        return;
+    for (guint i = macro ? 2 : 1; i < words->count; i++)
+        if (words->tokens[i].name)
+            g_array_append_val(piece->mentions, words->tokens[i].name);
+}
+
+void outline_read_cuda(Outline *outline, const UserFile *file)
+{
+    add_children(outline, file, syntax_node(file->syntax, 0), NULL);
+    for (guint i = 0; i < file->source->count; i++)
+        if (file->source->tokens[i].kind == TOKEN_DIRECTIVE)
+            add_directive(outline, file, i);
+}

@@ -1,0 +1,8 @@
+/* Patches, made by `diff`. */
+#pragma once
+
+#include "triage/workspace.h"
+
+/* Fills in the workaround's `patch` and `patch_directory`, from a new text for each file. */
+bool patch_make(const Workspace *workspace, const Words *texts, Workaround *workaround,
+                GError **error);

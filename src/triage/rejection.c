@@ -1,0 +1,175 @@
+/* Explains the rejections that are the program's own doing. One row describes each. */
+#include "triage/steps.h"
+
+#include "cuda/diagnostic.h"
+#include "sys/text.h"
+
+typedef struct {
+    const char *kind;
+    const char *pattern; /* for the diagnostic */
+    const char *meaning; /* may refer to the pattern's groups, as may the cure and the clue */
+    const char *cure;
+    /* Text on the line that is to blame; NULL for a name that the diagnostic quotes. */
+    const char *clue;
+    bool may_be_avoided; /* by a rewrite or flag that keeps the meaning */
+} Explanation;
+
+#define SHARED_CURE                                                                                \
+    "Make the __shared__ arrays smaller; or declare them extern __shared__, give the size at the " \
+    "launch, and allow it with cudaFuncSetAttribute(kernel, "                                      \
+    "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)."
+#define PARAMETER_CURE "Copy the large argument to device memory and pass a pointer to it."
+#define REGISTER_CURE                                                                              \
+    "Raise or drop -maxrregcount, or ask for fewer threads or blocks in __launch_bounds__, which " \
+    "share out 65536 registers."
+
+static const Explanation explanations[] = {
+    {"shared-memory", "function '(.+)' uses too much shared data \\((\\w+) bytes, (\\w+) max",
+     "The kernel \\1 declares \\2 bytes of static shared memory, and at most \\3 are allowed.",
+     SHARED_CURE, "__shared__"},
+    {"constant-memory", "uses too much global constant data \\((\\w+) bytes, (\\w+) max",
+     "The __constant__ variables of this file take \\1 bytes, and at most \\2 are allowed.",
+     "Make the large ones __device__ const, which puts them in global memory.", "__constant__"},
+    {"unresolved-extern", "Unresolved extern (function|variable) '(.+)'",
+     "Device code uses the \\1 \\2, which this file declares but does not define.",
+     "Define it in this file or in a header; or compile every file with -rdc=true and link the "
+     "one that defines it. If it is defined here, compare the two signatures."},
+    {"unresolved-extern", "Undefined reference to '([^']+)'",
+     "Device code uses \\1, which none of the linked files defines.",
+     "Add the file that defines it to the device link, compiled with -rdc=true. If it is there, "
+     "compare the two signatures."},
+    {"multiple-definition", "Multiple definition of '([^']+)'",
+     "More than one of the linked files defines \\1.",
+     "If it is defined in a header, make it inline or static."},
+    {"architecture", "'\\.?([^']+)' requires \\.target (\\w+) or higher",
+     "The code uses \\1, which GPUs before \\2 do not have.",
+     "Compile for \\2 or later alone, or guard the code with #if __CUDA_ARCH__.", "\\1"},
+    {"architecture", "'\\.?([^']+)' not supported on \\.target '(\\w+)'",
+     "The code uses \\1, which the target \\2 does not have.",
+     "Compile for an architecture that has it, or guard the code with #if __CUDA_ARCH__. Some "
+     "instructions need a target with a suffix, as in -gencode arch=compute_90a,code=sm_90a.",
+     "\\1"},
+    {"parameter-space",
+     "parameter space overflowed \\((\\d+) bytes required, max (\\d+) bytes allowed\\) in function "
+     "(\\S+)",
+     "The parameters of the kernel \\3 take \\1 bytes, and at most \\2 are allowed.",
+     PARAMETER_CURE, "__global__"},
+    {"parameter-space", "function '(.+)' uses too much parameter space \\((\\w+) bytes, (\\w+) max",
+     "The parameters of the kernel \\1 take \\2 bytes, and at most \\3 are allowed.",
+     PARAMETER_CURE, ".param"},
+    {"parameter-space", "Kernel parameter size larger than (\\d+) bytes",
+     "The parameters of a kernel take more than \\1 bytes, which this PTX version or target does "
+     "not allow.",
+     PARAMETER_CURE, ".param"},
+    {"duplicate-label", "Duplicate definition of label '(.+)'",
+     "The label \\1 is defined twice in one function. An asm statement is copied each time it is "
+     "inlined or unrolled, with its labels.",
+     "Put the text of the asm statement in braces, \"{ ... }\", which makes its labels local.",
+     "\\1:", true},
+    {"registers",
+     "Insufficient registers \\((\\d+)\\) .* in function (\\S+)\\. .* target of (\\d+)",
+     "One instruction in \\2 needs \\3 registers at once, and the kernel is limited to \\1.",
+     REGISTER_CURE, "__launch_bounds__", true},
+    {"registers", "Register allocation failed with register count of '(\\d+)'",
+     "The kernel cannot be compiled within its limit of \\1 registers.", REGISTER_CURE,
+     "__launch_bounds__", true},
+    {"registers",
+     "function '(.+)' with max regcount of (\\d+) calls function '(.+)' with regcount of (\\d+)",
+     "The kernel \\1 is limited to \\2 registers, but it calls \\3, which uses \\4.",
+     "Compile the file that defines \\3 with -maxrregcount=\\2, or ask for fewer threads or blocks "
+     "in the kernel's __launch_bounds__.",
+     "__launch_bounds__"},
+};
+
+/* Without binutils, a name stays as it is. */
+static gboolean make_readable(const GMatchInfo *match, GString *text, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *word = g_match_info_fetch(match, 0);
+
+    if (word[0] == '0') {
+        g_string_append_printf(text, "%" G_GUINT64_FORMAT, g_ascii_strtoull(word, NULL, 16));
+        return false;
+    }
+
+    g_autoptr(Words) argv = words_of("c++filt", word, NULL);
+    g_autoptr(Process) filter = process_run(&(Command){argv});
+    g_string_append(text, process_succeeded(filter) ? g_strchomp(filter->log) : word);
+    return false;
+}
+
+static char *fill_in(const GMatchInfo *match, const char *form)
+{
+    g_autofree char *text = g_match_info_expand_references(match, form, NULL);
+
+    return g_regex_replace_eval(text_pattern("\\b(_Z\\w+|0x[[:xdigit:]]+)"), text, -1, 0, 0,
+                                make_readable, NULL, NULL);
+}
+
+static bool line_holds(const Workspace *workspace, const Place *place, const char *clue)
+{
+    const UserFile *file = workspace_find(workspace, place->path);
+    Span line = file ? user_file_line(file, place->line) : (Span){0, 0};
+    if (span_is_empty(line))
+        return false;
+
+    guint start = file->source->tokens[line.start].id;
+    guint end = token_end(&file->source->tokens[line.end - 1]);
+    return g_strstr_len(file->text + start, end - start, clue) != NULL;
+}
+
+static Place *find_line_with(const Workspace *workspace, const GPtrArray *places, const char *clue)
+{
+    for (guint i = 0; i < places->len; i++) {
+        const Place *place = places->pdata[i];
+
+        if (line_holds(workspace, place, clue))
+            return place_new(place->path, place->line);
+    }
+    return NULL;
+}
+
+static Place *find_cause(const Workspace *workspace, const char *clue)
+{
+    const Reduction *reduction = workspace->reduction;
+    Place *place = find_line_with(workspace, reduction->culprits, clue);
+
+    if (!place)
+        place = find_line_with(workspace, reduction->needed, clue);
+    return place ? place : find_line_with(workspace, reduction->culprits, "");
+}
+
+static char *quoted_name(const char *message)
+{
+    g_autoptr(Diagnostic) diagnostic = diagnostic_parse(message);
+    g_autoptr(Words) names = words_new();
+
+    diagnostic_add_names(diagnostic, names);
+    return g_strdup(names->len > 0 ? words_at(names, 0) : "");
+}
+
+void explain_rejection(const Workspace *workspace, Triage *result)
+{
+    const Outcome *failure = workspace->reduction->failure;
+
+    for (guint i = 0; failure->kind == OUTCOME_REJECT && i < G_N_ELEMENTS(explanations); i++) {
+        const Explanation *row = &explanations[i];
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(text_pattern(row->pattern), failure->message, 0, &match))
+            continue;
+
+        g_autofree char *clue =
+            row->clue ? fill_in(match, row->clue) : quoted_name(failure->message);
+        result->rejection = g_new(Rejection, 1);
+        *result->rejection = (Rejection){row->kind, fill_in(match, row->meaning),
+                                         fill_in(match, row->cure), find_cause(workspace, clue)};
+        return;
+    }
+}
+
+bool rejection_may_be_avoided(const Rejection *rejection)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(explanations); i++)
+        if (g_str_equal(explanations[i].kind, rejection->kind))
+            return explanations[i].may_be_avoided;
+    return false;
+}

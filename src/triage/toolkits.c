@@ -1,0 +1,226 @@
+/* Tries the reproducer and the original on every toolkit. No version is inferred from its
+ * neighbours, since bugs come and go. The original goes through the whole command: a failure that
+ * only moves to a later stage must not count as fixed. */
+#include "triage/steps.h"
+
+#include "sys/files.h"
+#include "sys/parallel.h"
+#include "sys/progress.h"
+#include "sys/text.h"
+#include "sys/watchdog.h"
+#include "triage/registers.h"
+
+typedef struct {
+    const Toolkit *toolkit;
+    ToolkitTrial *trial;
+    Resources resources; /* of the original, where it compiles */
+} Row;
+
+typedef struct {
+    const Workspace *workspace;
+    Words *texts;
+    GArray *rows; /* of Row, oldest first */
+    guint own;    /* the row of the toolkit that failed */
+} Matrix;
+
+static Row *row_at(const Matrix *matrix, guint index)
+{
+    return &g_array_index(matrix->rows, Row, index);
+}
+
+/* CMake names the toolkit's own include folder, whose headers would not suit another compiler. */
+static bool names_own_headers(const Invocation *invocation, const Flag *flag)
+{
+    g_autoptr(Words) folders = toolkit_include_folders(invocation->toolkit);
+    g_autofree char *path = flag->value ? path_absolute(flag->value, invocation->directory) : NULL;
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+
+    for (guint i = 0; real && i < folders->len; i++) {
+        g_autofree char *folder = realpath(words_at(folders, i), NULL);
+
+        if (g_strcmp0(real, folder) == 0 && !g_str_equal(real, "/usr/include"))
+            return true;
+    }
+    return false;
+}
+
+static Invocation *on_toolkit(const Invocation *base, const Toolkit *toolkit)
+{
+    Invocation *invocation = invocation_copy(base);
+
+    for (guint i = base->flags->len; i-- > 0;) {
+        const Flag *flag = base->flags->pdata[i];
+
+        if (base->tool == TOOL_NVCC && flag->role == ROLE_PREPROCESSOR &&
+            names_own_headers(base, flag))
+            g_ptr_array_remove_index(invocation->flags, i);
+    }
+    invocation_set_toolkit(invocation, toolkit);
+    return invocation;
+}
+
+static void try_original(const Matrix *matrix, Row *row)
+{
+    const Reduction *reduction = matrix->workspace->reduction;
+    g_autoptr(Invocation) invocation = on_toolkit(reduction->invocation, row->toolkit);
+    g_autoptr(Outcome) outcome =
+        compile_and_measure(matrix->workspace, invocation, matrix->texts, &row->resources);
+
+    row->trial->original = trial_result(reduction->failure, outcome);
+    if (row->trial->original == TRIAL_DIFFERENT || row->trial->original == TRIAL_UNSUPPORTED)
+        row->trial->detail = g_strndup(outcome->message, strcspn(outcome->message, "\n"));
+}
+
+static void try_reproducer(const Matrix *matrix, const Row *row)
+{
+    const Reduction *reduction = matrix->workspace->reduction;
+    g_autoptr(Invocation) invocation = on_toolkit(reduction->repro->invocation, row->toolkit);
+    g_autoptr(Outcome) outcome =
+        reproducer_compile_as(reduction->repro, invocation, &matrix->workspace->options->compile);
+
+    row->trial->reproducer = trial_result(reduction->failure, outcome);
+}
+
+/* The originals come first: they take longest. */
+static void run_task(guint index, void *data)
+{
+    const Matrix *matrix = data;
+    Row *row = row_at(matrix, index % matrix->rows->len);
+
+    if (row == row_at(matrix, matrix->own))
+        return;
+    progress_update("trying toolkit %s", row->toolkit->version);
+    if (index < matrix->rows->len)
+        try_original(matrix, row);
+    else
+        try_reproducer(matrix, row);
+}
+
+static void add_row(Matrix *matrix, const Toolkit *toolkit, Triage *result)
+{
+    bool is_own = toolkit == matrix->workspace->reduction->invocation->toolkit;
+    TrialResult start = is_own ? TRIAL_SAME : TRIAL_UNSUPPORTED;
+    Row row = {toolkit, g_new(ToolkitTrial, 1)};
+
+    *row.trial = (ToolkitTrial){g_strdup(toolkit->version), start, start};
+    if (is_own)
+        matrix->own = matrix->rows->len;
+    g_array_append_val(matrix->rows, row);
+    g_ptr_array_add(result->toolkits, row.trial);
+}
+
+static void add_rows(Matrix *matrix, const GPtrArray *toolkits, Triage *result)
+{
+    const Invocation *invocation = matrix->workspace->reduction->invocation;
+
+    for (int side = -1; side <= 1; side += 2) {
+        for (guint i = 0; i < toolkits->len; i++) {
+            const Toolkit *toolkit = toolkits->pdata[i];
+
+            if (side * version_compare(toolkit->version, invocation->toolkit->version) > 0 &&
+                (toolkit->nvcc || invocation->tool == TOOL_PTXAS))
+                add_row(matrix, toolkit, result);
+        }
+        if (side < 0)
+            add_row(matrix, invocation->toolkit, result);
+    }
+}
+
+/* The original has the last word, unless it never reached the bug. */
+static TrialResult overall(const ToolkitTrial *trial)
+{
+    return trial->original <= TRIAL_SAME || trial->reproducer > TRIAL_SAME ? trial->original
+                                                                           : trial->reproducer;
+}
+
+static void find_range(const Matrix *matrix, Triage *result)
+{
+    const char *oldest_failing = NULL;
+
+    for (guint i = matrix->own + 1; i-- > 0 && !result->came_in;) {
+        const ToolkitTrial *trial = row_at(matrix, i)->trial;
+
+        if (overall(trial) == TRIAL_SAME)
+            oldest_failing = trial->version;
+        else if (overall(trial) == TRIAL_COMPILES)
+            result->came_in = g_strdup(oldest_failing);
+    }
+    for (guint i = matrix->own + 1; i < matrix->rows->len && !result->fixed_in; i++)
+        if (overall(row_at(matrix, i)->trial) == TRIAL_COMPILES)
+            result->fixed_in = g_strdup(row_at(matrix, i)->trial->version);
+}
+
+static void find_baseline(const Matrix *matrix, Triage *result)
+{
+    guint nearest = G_MAXUINT;
+
+    for (guint i = 0; i < matrix->rows->len; i++) {
+        const Row *row = row_at(matrix, i);
+        guint distance = MAX(i, matrix->own) - MIN(i, matrix->own);
+
+        if (row->resources.measured && distance < nearest) {
+            nearest = distance;
+            result->baseline = row->resources;
+            g_free(result->baseline_toolkit);
+            result->baseline_toolkit = g_strdup(row->toolkit->version);
+        }
+    }
+}
+
+/* "13.0", unless the matrix has two builds of that release. */
+static char *short_version(const Matrix *matrix, const char *version)
+{
+    g_autofree char *release = text_capture(version, "^(\\d+\\.\\d+\\.)");
+    guint builds = 0;
+
+    for (guint i = 0; release && i < matrix->rows->len; i++)
+        builds += g_str_has_prefix(row_at(matrix, i)->toolkit->version, release);
+    return builds == 1 ? g_strndup(release, strlen(release) - 1) : g_strdup(version);
+}
+
+static void add_versions(const Matrix *matrix, const char *prefix, TrialResult result, Words *parts)
+{
+    g_autoptr(Words) versions = words_new();
+
+    for (guint i = 0; i < matrix->rows->len; i++)
+        if (row_at(matrix, i)->trial->original == result)
+            g_ptr_array_add(versions, short_version(matrix, row_at(matrix, i)->trial->version));
+
+    g_autofree char *list = words_join(versions, ", ");
+    if (versions->len > 0)
+        words_addf(parts, "%s %s", prefix, list);
+}
+
+static char *summarise(const Matrix *matrix, const Triage *result)
+{
+    g_autoptr(Words) parts = words_new();
+
+    add_versions(matrix, "compiles on", TRIAL_COMPILES, parts);
+    add_versions(matrix, "fails on", TRIAL_SAME, parts);
+    add_versions(matrix, "fails differently on", TRIAL_DIFFERENT, parts);
+    add_versions(matrix, "skipped", TRIAL_UNSUPPORTED, parts);
+    if (result->came_in)
+        words_addf(parts, "first seen in %s", result->came_in);
+    if (result->fixed_in)
+        words_addf(parts, "gone in %s", result->fixed_in);
+    return words_join(parts, "; ");
+}
+
+void bisect_toolkits(const Workspace *workspace, const GPtrArray *toolkits, Triage *result)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
+    g_autoptr(Words) texts = workspace_texts(workspace);
+    Matrix matrix = {workspace, texts, rows};
+
+    add_rows(&matrix, toolkits, result);
+    parallel_for(2 * rows->len, workspace->options->jobs, run_task, &matrix);
+    /* The rows that a signal cut short would pass for unsupported. */
+    if (interrupt_pending()) {
+        g_ptr_array_set_size(result->toolkits, 0);
+        return;
+    }
+    find_range(&matrix, result);
+    find_baseline(&matrix, result);
+    if (rows->len > 1)
+        result->toolkits_summary = summarise(&matrix, result);
+}

@@ -1,0 +1,108 @@
+/* Runs the steps of triage, and owns their result. */
+#include "triage/steps.h"
+
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+
+static void trial_free(void *data)
+{
+    Trial *trial = data;
+
+    g_free(trial->setting);
+    g_free(trial);
+}
+
+static void toolkit_trial_free(void *data)
+{
+    ToolkitTrial *trial = data;
+
+    g_free(trial->detail);
+    g_free(trial->version);
+    g_free(trial);
+}
+
+static void annotated_free(Annotated *annotated)
+{
+    g_ptr_array_unref(annotated->command);
+    g_ptr_array_unref(annotated->files);
+    g_free(annotated);
+}
+
+static void rejection_free(Rejection *rejection)
+{
+    g_clear_pointer(&rejection->place, place_free);
+    g_free(rejection->cure);
+    g_free(rejection->meaning);
+    g_free(rejection);
+}
+
+static Triage *triage_new(void)
+{
+    Triage *result = g_new0(Triage, 1);
+
+    result->workarounds = g_ptr_array_new_with_free_func((GDestroyNotify)workaround_free);
+    result->needed_flags = words_new();
+    result->architectures = g_ptr_array_new_with_free_func(trial_free);
+    result->levels = g_ptr_array_new_with_free_func(trial_free);
+    result->toolkits = g_ptr_array_new_with_free_func(toolkit_trial_free);
+    result->notes = words_new();
+    return result;
+}
+
+void triage_free(Triage *result)
+{
+    g_clear_pointer(&result->annotated, annotated_free);
+    g_clear_pointer(&result->rejection, rejection_free);
+    g_ptr_array_unref(result->workarounds);
+    g_ptr_array_unref(result->needed_flags);
+    g_ptr_array_unref(result->architectures);
+    g_ptr_array_unref(result->levels);
+    g_ptr_array_unref(result->toolkits);
+    g_ptr_array_unref(result->notes);
+    g_free(result->baseline_toolkit);
+    g_free(result->flags_summary);
+    g_free(result->toolkits_summary);
+    g_free(result->came_in);
+    g_free(result->fixed_in);
+    g_free(result);
+}
+
+static void run_steps(const Workspace *workspace, const GPtrArray *toolkits, Triage *result)
+{
+    explain_rejection(workspace, result);
+    annotate(workspace, result);
+    if (!interrupt_pending())
+        bisect_flags(workspace->reduction, workspace->options, result);
+    if (!interrupt_pending() && (!result->rejection || rejection_may_be_avoided(result->rejection)))
+        find_workarounds(workspace, result);
+    if (!interrupt_pending())
+        bisect_toolkits(workspace, toolkits, result);
+}
+
+Triage *triage(const Reduction *reduction, const TriageOptions *options, GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+    guint compiles_before = compile_count();
+    g_autoptr(GError) unreadable = NULL;
+
+    if (interrupt_pending())
+        return triage_new();
+    if (options->fetch_versions && !toolkits_fetch(options->fetch_versions, error))
+        return NULL;
+
+    g_autoptr(GPtrArray) toolkits = toolkit_list(options->toolkit_places, error);
+    if (!toolkits)
+        return NULL;
+
+    g_autoptr(Workspace) workspace = workspace_new(reduction, options, &unreadable);
+    Triage *result = triage_new();
+    if (workspace)
+        run_steps(workspace, toolkits, result);
+    else
+        words_addf(result->notes, "no annotated sources, workarounds or bisection: %s",
+                   unreadable->message);
+    progress_clear();
+    result->compiles = compile_count() - compiles_before;
+    result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return result;
+}

@@ -1,0 +1,45 @@
+/* What a compile under another setting or toolkit says of the failure. */
+#include "triage/steps.h"
+
+#include "sys/text.h"
+
+/* The setting or toolkit lacks something that the code needs, so the bug was never in reach. */
+#define UNSUPPORTED                                                                                \
+    "requires (\\.target|PTX ISA)|not supported (on|for) \\.target|Unsupported "                   \
+    "\\.(version|target)|"                                                                         \
+    "is not defined for option|Unknown option|unsupported (GNU|clang) version|"                    \
+    "SM version specified by \\.target is higher|cannot be compiled for architecture|"             \
+    "does not support \\.target"
+
+const char *trial_result_name(TrialResult result)
+{
+    static const char *const names[] = {"compiles", "same", "different", "unsupported"};
+
+    return names[result];
+}
+
+TrialResult trial_result(const Outcome *failure, const Outcome *seen)
+{
+    switch (outcome_verdict_across_toolkits(failure, seen)) {
+    case VERDICT_SAME:
+        return TRIAL_SAME;
+    case VERDICT_GONE:
+        return TRIAL_COMPILES;
+    case VERDICT_OTHER:
+        return text_matches(seen->message, UNSUPPORTED) ? TRIAL_UNSUPPORTED : TRIAL_DIFFERENT;
+    default:
+        return TRIAL_UNSUPPORTED;
+    }
+}
+
+Outcome *reproducer_compile_as(const Reproducer *reproducer, const Invocation *invocation,
+                               const CompileOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    Reproducer changed = *reproducer;
+
+    changed.invocation = (Invocation *)invocation;
+
+    Outcome *outcome = reproducer_compile(&changed, NULL, options, &error);
+    return outcome ? outcome : outcome_new(OUTCOME_UNKNOWN, error->message);
+}

@@ -1,0 +1,338 @@
+/* Looks for the smallest change that makes the user's command compile. Most kinds do not help, so
+ * all the rewrites of a kind are first screened together, in one compile that goes no further than
+ * the failing stage and architecture. Only a kind that passes is halved down to the rewrites that
+ * matter, and only what is left of it is compiled with the whole command. */
+#include "triage/steps.h"
+
+#include "sys/parallel.h"
+#include "sys/progress.h"
+#include "sys/watchdog.h"
+#include "triage/flag_kinds.h"
+#include "triage/patch.h"
+#include "triage/registers.h"
+#include "triage/sites.h"
+
+#define REWRITES_PER_KIND 12
+#define SCREENS_PER_KIND 10
+#define PATCHES_WANTED 2
+/* How often a failure that comes and goes must stay away. */
+#define FLAKY_REPEATS 5
+
+#define STAGES(stage) (1U << (stage))
+#define ANY_STAGE G_MAXUINT
+/* cicc and NVRTC are both. */
+#define FRONT_END (~(STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) | STAGES(STAGE_NVLINK)))
+#define BACK_END (~(STAGES(STAGE_PREPROCESS) | STAGES(STAGE_CUDAFE) | STAGES(STAGE_HOST)))
+
+typedef struct {
+    const char *name;
+    guint stages;
+    Proposer propose_rewrites;
+    Reach reach;
+    FlagProposer propose_flags;
+} Kind;
+
+static const Kind kinds[] = {
+#define SOURCE_KIND(name, function, stages, reach) {name, stages, function, reach},
+#define FLAG_KIND(name, function, stages) {name, stages, .propose_flags = (function)},
+#include "triage/workarounds.def"
+};
+
+/* The search within one kind. */
+typedef struct {
+    const Kind *kind;
+    GPtrArray *rewrites; /* of Rewrite, or NULL */
+    GPtrArray *changes;  /* of FlagChange, or NULL */
+    Verdict together;    /* of all the rewrites at once */
+    guint screens;
+    Workaround *found;
+    GError *error;
+} Lead;
+
+typedef struct {
+    const Workspace *workspace;
+    Words *unchanged; /* the text of each file */
+    bool may_narrow;  /* the failure shows under narrow_command too */
+    Lead leads[G_N_ELEMENTS(kinds)];
+    GPtrArray *batch; /* of Lead, to be followed side by side */
+} Hunt;
+
+/* Only the device pass of the failing architecture, which spares cudafe++ and the host's pass. */
+static Invocation *narrow_command(const Invocation *whole, const Outcome *failure)
+{
+    g_autoptr(Invocation) one = invocation_for_architecture(whole, failure->architecture);
+    g_autoptr(Words) words = invocation_flag_words(one, ROLES(ROLE_PHASE));
+
+    if (invocation_find_flag(whole, "dc"))
+        words_add(words, "-rdc=true");
+    words_add(words, failure->stage == STAGE_CICC ? "-ptx" : "-cubin");
+    return invocation_with_flags(whole, words);
+}
+
+static Verdict screen(const Hunt *hunt, const Invocation *invocation, const Words *texts)
+{
+    const Outcome *failure = hunt->workspace->reduction->failure;
+    g_autoptr(Invocation) command =
+        hunt->may_narrow ? narrow_command(invocation, failure) : invocation_copy(invocation);
+    CompileOptions options = hunt->workspace->options->compile;
+
+    options.up_to = failure;
+
+    g_autoptr(Outcome) outcome =
+        workspace_compile(hunt->workspace, command, texts, COPY_WITH_NEIGHBOURS, &options);
+    g_debug("screened: %s", outcome->message);
+    return outcome_verdict(failure, outcome);
+}
+
+static Verdict screen_rewrites(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+{
+    if (lead->screens++ >= SCREENS_PER_KIND)
+        return VERDICT_UNKNOWN;
+
+    g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
+    return screen(hunt, hunt->workspace->reduction->invocation, texts);
+}
+
+/* Any change would pass for a cure if the unchanged copy did not fail. */
+static bool prepare_screening(Hunt *hunt)
+{
+    const Reduction *reduction = hunt->workspace->reduction;
+    const Outcome *failure = reduction->failure;
+    guint tries = reduction->failures < reduction->attempts ? FLAKY_REPEATS : 1;
+
+    hunt->may_narrow = reduction->invocation->tool == TOOL_NVCC && failure->architecture &&
+                       (failure->stage == STAGE_CICC || failure->stage == STAGE_PTXAS);
+    if (hunt->may_narrow && screen(hunt, reduction->invocation, hunt->unchanged) == VERDICT_SAME)
+        return true;
+    hunt->may_narrow = false;
+    while (tries-- > 0)
+        if (screen(hunt, reduction->invocation, hunt->unchanged) == VERDICT_SAME)
+            return true;
+    return false;
+}
+
+/* A workaround with its kind and resources, if the whole command compiles those texts. */
+static Workaround *verify(const Hunt *hunt, const Lead *lead, const Invocation *invocation,
+                          const Words *texts)
+{
+    const Reduction *reduction = hunt->workspace->reduction;
+    Resources resources = {false};
+
+    for (guint i = reduction->failures < reduction->attempts ? FLAKY_REPEATS : 1; i > 0; i--) {
+        g_autoptr(Outcome) outcome =
+            compile_and_measure(hunt->workspace, invocation, texts, &resources);
+
+        g_debug("%s, whole command: %s", lead->kind->name, outcome->message);
+        if (outcome->kind != OUTCOME_COMPILES)
+            return NULL;
+    }
+
+    Workaround *workaround = g_new0(Workaround, 1);
+    workaround->kind = lead->kind->name;
+    workaround->resources = resources;
+    return workaround;
+}
+
+static void try_flag_changes(const Hunt *hunt, Lead *lead)
+{
+    for (guint i = 0; i < lead->changes->len && !lead->found; i++) {
+        const FlagChange *change = lead->changes->pdata[i];
+
+        if (screen(hunt, change->invocation, hunt->unchanged) == VERDICT_GONE)
+            lead->found = verify(hunt, lead, change->invocation, hunt->unchanged);
+        if (lead->found) {
+            lead->found->description = g_strdup(change->description);
+            lead->found->args = invocation_flag_words(change->invocation, 0);
+        }
+    }
+}
+
+static void screen_lead(guint index, void *data)
+{
+    Hunt *hunt = data;
+    Lead *lead = &hunt->leads[index];
+
+    if (lead->changes)
+        try_flag_changes(hunt, lead);
+    else if (lead->rewrites && lead->rewrites->len > 0)
+        lead->together = screen_rewrites(hunt, lead, lead->rewrites);
+    progress_update("looking for a workaround: %s", lead->kind->name);
+}
+
+/* Borrows the elements: those from `start` up to `end`, or with `outside`, all the others. */
+static GPtrArray *slice(const GPtrArray *all, guint start, guint end, bool outside)
+{
+    GPtrArray *part = g_ptr_array_new();
+
+    for (guint i = 0; i < all->len; i++)
+        if ((i >= start && i < end) != outside)
+            g_ptr_array_add(part, all->pdata[i]);
+    return part;
+}
+
+/* For rewrites that cure only together, as where one bug is met in two places. */
+static GPtrArray *drop_needless(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+{
+    GPtrArray *kept = slice(rewrites, 0, rewrites->len, false);
+
+    for (guint i = kept->len; i-- > 0 && kept->len > 2;) {
+        g_autoptr(GPtrArray) rest = slice(kept, i, i + 1, true);
+
+        if (screen_rewrites(hunt, lead, rest) == VERDICT_GONE)
+            g_ptr_array_remove_index(kept, i);
+    }
+    return kept;
+}
+
+/* The fewest of `rewrites` that cure, or NULL. A set that fails in another way is halved too: one
+ * rewrite that does not compile may hide a cure. */
+static GPtrArray *narrow_down(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites,
+                              Verdict verdict)
+{
+    /* The first are nearest to the culprit, so the smaller part is the likelier one. */
+    guint middle = (rewrites->len + 2) / 3;
+
+    if (verdict != VERDICT_GONE && verdict != VERDICT_OTHER)
+        return NULL;
+    for (guint side = 0; side < 2 && rewrites->len > 1; side++) {
+        g_autoptr(GPtrArray) part = slice(rewrites, 0, middle, side == 1);
+        GPtrArray *cure = narrow_down(hunt, lead, part, screen_rewrites(hunt, lead, part));
+
+        if (cure)
+            return cure;
+    }
+    return verdict == VERDICT_GONE ? drop_needless(hunt, lead, rewrites) : NULL;
+}
+
+static void offer_patch(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+{
+    const Rewrite *first = rewrites->pdata[0];
+    g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
+    g_autoptr(Words) descriptions = words_new();
+
+    lead->found = verify(hunt, lead, hunt->workspace->reduction->invocation, texts);
+    if (!lead->found)
+        return;
+    for (guint i = 0; i < rewrites->len; i++)
+        words_add_unique(descriptions, ((const Rewrite *)rewrites->pdata[i])->description);
+    lead->found->description = words_join(descriptions, "; ");
+    lead->found->place = place_new(first->file->path, first->line);
+    if (!patch_make(hunt->workspace, texts, lead->found, &lead->error))
+        g_clear_pointer(&lead->found, workaround_free);
+}
+
+static void follow_lead(guint index, void *data)
+{
+    const Hunt *hunt = data;
+    Lead *lead = hunt->batch->pdata[index];
+    g_autoptr(GPtrArray) cure = narrow_down(hunt, lead, lead->rewrites, lead->together);
+
+    progress_update("checking a workaround: %s", lead->kind->name);
+    if (cure)
+        offer_patch(hunt, lead, cure);
+    /* Another architecture may meet the bug in other places. */
+    if (cure && !lead->found && !lead->error && lead->together == VERDICT_GONE &&
+        cure->len < lead->rewrites->len)
+        offer_patch(hunt, lead, lead->rewrites);
+}
+
+static guint count_patches(const Hunt *hunt)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+        count += hunt->leads[i].found && hunt->leads[i].found->patch;
+    return count;
+}
+
+/* Follows the leads whose screening ended in `verdict`, until there are `wanted` patches. */
+static void follow_leads(Hunt *hunt, Verdict verdict, guint wanted)
+{
+    for (guint next = 0; next < G_N_ELEMENTS(kinds) && count_patches(hunt) < wanted;) {
+        g_ptr_array_set_size(hunt->batch, 0);
+        for (;
+             next < G_N_ELEMENTS(kinds) && hunt->batch->len < PATCHES_WANTED - count_patches(hunt);
+             next++)
+            if (hunt->leads[next].together == verdict)
+                g_ptr_array_add(hunt->batch, &hunt->leads[next]);
+        parallel_for(hunt->batch->len, hunt->workspace->options->jobs, follow_lead, hunt);
+    }
+}
+
+static void open_leads(Hunt *hunt, const Triage *known)
+{
+    g_autoptr(GArray) near = sites_find(hunt->workspace, REACH_NEAR);
+    g_autoptr(GArray) anywhere = sites_find(hunt->workspace, REACH_ANYWHERE);
+
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const Kind *kind = &kinds[i];
+        Lead *lead = &hunt->leads[i];
+
+        *lead = (Lead){kind, .together = VERDICT_UNKNOWN};
+        if (!(kind->stages & STAGES(hunt->workspace->reduction->failure->stage)))
+            continue;
+        if (kind->propose_flags) {
+            lead->changes = flag_changes_new();
+            kind->propose_flags(hunt->workspace, known, lead->changes);
+        } else {
+            lead->rewrites = sites_propose(kind->reach == REACH_NEAR ? near : anywhere,
+                                           kind->propose_rewrites, REWRITES_PER_KIND);
+        }
+    }
+}
+
+static void close_leads(Hunt *hunt, Triage *result)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        Lead *lead = &hunt->leads[i];
+
+        g_debug("%s: %u screens", lead->kind->name, lead->screens);
+        if (lead->found)
+            g_ptr_array_add(result->workarounds, lead->found);
+        if (lead->error && !interrupt_pending())
+            words_addf(result->notes, "a workaround was found, but %s", lead->error->message);
+        g_clear_error(&lead->error);
+        g_clear_pointer(&lead->rewrites, g_ptr_array_unref);
+        g_clear_pointer(&lead->changes, g_ptr_array_unref);
+    }
+}
+
+/* The sort is stable, so the table's order holds among those that spill alike. */
+static int compare_spills(const void *a, const void *b)
+{
+    guint one = (*(const Workaround *const *)a)->resources.spill_bytes;
+    guint other = (*(const Workaround *const *)b)->resources.spill_bytes;
+
+    return (one > other) - (one < other);
+}
+
+void find_workarounds(const Workspace *workspace, Triage *result)
+{
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    g_autoptr(Words) unchanged = workspace_texts(workspace);
+    Hunt hunt = {workspace, unchanged, .batch = batch};
+
+    progress_update("looking for a workaround");
+    if (!prepare_screening(&hunt)) {
+        if (!interrupt_pending())
+            words_add(result->notes, "no workarounds were tried: a copy of the files does not fail "
+                                     "as the originals do");
+        return;
+    }
+    open_leads(&hunt, result);
+    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, screen_lead, &hunt);
+    follow_leads(&hunt, VERDICT_GONE, PATCHES_WANTED);
+    follow_leads(&hunt, VERDICT_OTHER, 1);
+    close_leads(&hunt, result);
+    g_ptr_array_sort(result->workarounds, compare_spills);
+}
+
+void workaround_free(Workaround *workaround)
+{
+    g_clear_pointer(&workaround->args, g_ptr_array_unref);
+    g_clear_pointer(&workaround->place, place_free);
+    g_free(workaround->patch_directory);
+    g_free(workaround->patch);
+    g_free(workaround->description);
+    g_free(workaround);
+}

@@ -1,0 +1,300 @@
+/* A copy mirrors the folders below the root, so that relative paths and #include "../x.h" work as
+ * they are. Only absolute paths, and relative ones that lead to none of the files, are rewritten.
+ */
+#include "triage/workspace.h"
+
+#include "sys/files.h"
+#include "sys/text.h"
+
+#include <unistd.h>
+
+#define PATH_FLAGS "^(I|isystem|include)$"
+
+static UserFile *user_file_new(const char *path, Language language, GError **error)
+{
+    char *text = file_read_text(path, error);
+    if (!text)
+        return NULL;
+
+    UserFile *file = g_new0(UserFile, 1);
+    file->path = g_strdup(path);
+    file->text = text;
+    file->source = source_lex(language, text, path);
+    file->syntax = language == LANGUAGE_CUDA ? syntax_parse(file->source) : NULL;
+    return file;
+}
+
+static void user_file_free(void *data)
+{
+    UserFile *file = data;
+
+    g_clear_pointer(&file->syntax, syntax_free);
+    source_unref(file->source);
+    g_free(file->text);
+    g_free(file->path);
+    g_free(file);
+}
+
+static bool path_is_within(const char *path, const char *folder)
+{
+    return g_str_equal(path, folder) || path_below(path, folder);
+}
+
+static bool leads_to_a_file(const Workspace *workspace, const char *path)
+{
+    for (guint i = 0; i < workspace->files->len; i++)
+        if (path_is_within(workspace_file(workspace, i)->path, path))
+            return true;
+    return false;
+}
+
+static void widen_root(Workspace *workspace, const char *path)
+{
+    while (!path_is_within(path, workspace->root)) {
+        g_autofree char *narrower = workspace->root;
+
+        workspace->root = g_path_get_dirname(narrower);
+    }
+}
+
+static void find_root(Workspace *workspace)
+{
+    const Invocation *invocation = workspace->reduction->invocation;
+
+    workspace->root = g_strdup(invocation->directory);
+    for (guint i = 0; i < workspace->files->len; i++)
+        widen_root(workspace, workspace_file(workspace, i)->path);
+    for (guint i = 0; i < invocation->flags->len; i++) {
+        const Flag *flag = invocation->flags->pdata[i];
+        g_autoptr(Words) items = text_matches(flag->name, PATH_FLAGS) ? flag_items(flag) : NULL;
+
+        for (guint j = 0; items && j < items->len; j++) {
+            g_autofree char *path = path_absolute(words_at(items, j), invocation->directory);
+
+            if (leads_to_a_file(workspace, path))
+                widen_root(workspace, path);
+        }
+    }
+}
+
+static void read_macros(Workspace *workspace, const Source *source)
+{
+    for (guint i = 0; i < source->count; i++) {
+        const Token *token = &source->tokens[i];
+        g_autofree char *name = directive_macro_name(token);
+
+        if (name && !g_hash_table_contains(workspace->macros, g_intern_string(name)))
+            g_hash_table_insert(workspace->macros, (char *)g_intern_string(name),
+                                text_capture(token->text, "(?s)define\\s+\\w+(.*)"));
+    }
+}
+
+char *directive_macro_name(const Token *token)
+{
+    return token->kind == TOKEN_DIRECTIVE ? text_capture(token->text, "\\A#\\s*define\\s+(\\w+)")
+                                          : NULL;
+}
+
+Workspace *workspace_new(const Reduction *reduction, const TriageOptions *options, GError **error)
+{
+    g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
+
+    workspace->reduction = reduction;
+    workspace->options = options;
+    workspace->files = g_ptr_array_new_with_free_func(user_file_free);
+    workspace->macros = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < reduction->user_files->len; i++) {
+        const char *path = words_at(reduction->user_files, i);
+        bool is_ptx = reduction->invocation->tool == TOOL_PTXAS || g_str_has_suffix(path, ".ptx");
+        UserFile *file = user_file_new(path, is_ptx ? LANGUAGE_PTX : LANGUAGE_CUDA, error);
+
+        if (!file)
+            return NULL;
+        file->index = i;
+        read_macros(workspace, file->source);
+        g_ptr_array_add(workspace->files, file);
+    }
+    find_root(workspace);
+    for (guint i = 0; i < workspace->files->len; i++) {
+        UserFile *file = workspace->files->pdata[i];
+
+        file->name = path_below(file->path, workspace->root);
+    }
+    return g_steal_pointer(&workspace);
+}
+
+void workspace_free(Workspace *workspace)
+{
+    g_ptr_array_unref(workspace->files);
+    g_hash_table_unref(workspace->macros);
+    g_free(workspace->root);
+    g_free(workspace);
+}
+
+const UserFile *workspace_find(const Workspace *workspace, const char *path)
+{
+    for (guint i = 0; i < workspace->files->len; i++)
+        if (g_str_equal(workspace_file(workspace, i)->path, path))
+            return workspace_file(workspace, i);
+    return NULL;
+}
+
+Words *workspace_texts(const Workspace *workspace)
+{
+    Words *texts = words_new();
+
+    for (guint i = 0; i < workspace->files->len; i++)
+        words_add(texts, workspace_file(workspace, i)->text);
+    return texts;
+}
+
+static guint first_token_from_line(const Source *source, guint line)
+{
+    guint low = 0, high = source->count;
+
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+
+        if (source->tokens[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Span user_file_line(const UserFile *file, guint line)
+{
+    return (Span){first_token_from_line(file->source, line),
+                  first_token_from_line(file->source, line + 1)};
+}
+
+/* Below, `copy` is the absolute path of a copy of the root, in whose counterpart of the command's
+ * folder the command will run; or "", for a command that runs in the copy of the root itself. */
+static char *path_in_copy(const Workspace *workspace, const char *path, const char *copy)
+{
+    char *moved = g_build_filename(copy, path_below(path, workspace->root), NULL);
+
+    if (*moved)
+        return moved;
+    g_free(moved);
+    return g_strdup(".");
+}
+
+static char *relocate_path(const Workspace *workspace, const char *written, const char *copy)
+{
+    const char *directory = workspace->reduction->invocation->directory;
+    g_autofree char *path = path_absolute(written, directory);
+
+    if (leads_to_a_file(workspace, path))
+        return *copy && !g_path_is_absolute(written) ? g_strdup(written)
+                                                     : path_in_copy(workspace, path, copy);
+    /* `-include cstdint` names no file here: it is looked up on the include path. */
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : g_strdup(written);
+}
+
+static void add_path_flag(const Workspace *workspace, const Flag *flag, const char *copy,
+                          Words *words)
+{
+    g_autoptr(Words) items = flag_items(flag);
+
+    for (guint i = 0; i < items->len; i++) {
+        g_autofree char *path = relocate_path(workspace, words_at(items, i), copy);
+
+        words_addf(words, "-%s", flag->name);
+        g_ptr_array_add(words, text_replace(path, ",", "\\\\,"));
+    }
+}
+
+static void add_host_flag(const Workspace *workspace, const Flag *flag, const char *copy,
+                          Words *words)
+{
+    g_autofree char *folder = g_strconcat(workspace->root, "/", NULL);
+    g_autofree char *moved = g_strconcat(*copy ? copy : ".", "/", NULL);
+
+    for (guint i = 0; i < flag->words->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(words_at(flag->words, i), folder, -1);
+
+        g_ptr_array_add(words, g_strjoinv(moved, parts));
+    }
+}
+
+static Invocation *relocate(const Workspace *workspace, const Invocation *invocation,
+                            const char *copy)
+{
+    g_autoptr(Words) words = words_new();
+
+    for (guint i = 0; i < invocation->flags->len; i++) {
+        const Flag *flag = invocation->flags->pdata[i];
+
+        if (text_matches(flag->name, PATH_FLAGS))
+            add_path_flag(workspace, flag, copy, words);
+        else if (flag->role == ROLE_HOST_FLAGS)
+            add_host_flag(workspace, flag, copy, words);
+        else
+            words_extend(words, flag->words);
+    }
+
+    Invocation *moved = invocation_with_flags(invocation, words);
+    g_ptr_array_set_size(moved->inputs, 0);
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        g_ptr_array_add(moved->inputs,
+                        relocate_path(workspace, words_at(invocation->inputs, i), copy));
+    g_free(moved->directory);
+    moved->directory = path_in_copy(workspace, invocation->directory, copy);
+    return moved;
+}
+
+Words *workspace_command(const Workspace *workspace)
+{
+    g_autoptr(Invocation) moved = relocate(workspace, workspace->reduction->invocation, "");
+
+    return invocation_command(moved);
+}
+
+/* Where `copy` has a folder of its own, gives it a link to each entry of `original` that it lacks.
+ */
+static void link_neighbours(const char *original, const char *copy)
+{
+    g_autoptr(GDir) folder = g_dir_open(original, 0, NULL);
+
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *target = g_build_filename(original, name, NULL);
+        g_autofree char *link = g_build_filename(copy, name, NULL);
+
+        if (symlink(target, link) != 0 && g_file_test(link, G_FILE_TEST_IS_DIR))
+            link_neighbours(target, link);
+    }
+}
+
+static Outcome *compile_copy(const Workspace *workspace, const Invocation *invocation,
+                             const Words *texts, CopyKind kind, const CompileOptions *options,
+                             GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (!scratch)
+        return NULL;
+
+    g_autoptr(Invocation) moved = relocate(workspace, invocation, scratch->path);
+    if (!folder_make(moved->directory, error))
+        return NULL;
+    for (guint i = 0; i < workspace->files->len; i++) {
+        g_autofree char *path = scratch_file(scratch, workspace_file(workspace, i)->name);
+        g_autofree char *folder = g_path_get_dirname(path);
+
+        if (!folder_make(folder, error) || !file_write_scratch(path, words_at(texts, i), error))
+            return NULL;
+    }
+    if (kind == COPY_WITH_NEIGHBOURS)
+        link_neighbours(workspace->root, scratch->path);
+    return compile_outcome(moved, options, error);
+}
+
+Outcome *workspace_compile(const Workspace *workspace, const Invocation *invocation,
+                           const Words *texts, CopyKind kind, const CompileOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    Outcome *outcome = compile_copy(workspace, invocation, texts, kind, options, &error);
+
+    return outcome ? outcome : outcome_new(OUTCOME_UNKNOWN, error->message);
+}

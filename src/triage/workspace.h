@@ -1,0 +1,63 @@
+/* The user's own files, read once, and compiles of changed copies of them. */
+#pragma once
+
+#include "reducer/syntax.h"
+#include "triage/triage.h"
+
+typedef struct {
+    char *path;       /* absolute */
+    const char *name; /* its part below the workspace's root */
+    guint index;      /* in Workspace.files */
+    char *text;
+    Source *source; /* as it was typed: macros are not expanded, and Token.id is the byte offset */
+    Syntax *syntax; /* NULL for PTX */
+} UserFile;
+
+typedef struct {
+    const Reduction *reduction;
+    const TriageOptions *options;
+    /* Holds the files, the command's folder, and the include folders that lead to the files. */
+    char *root;
+    GPtrArray *files;   /* of UserFile */
+    GHashTable *macros; /* from an interned name to what follows it in its first #define */
+} Workspace;
+
+Workspace *workspace_new(const Reduction *reduction, const TriageOptions *options, GError **error);
+void workspace_free(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
+
+static inline const UserFile *workspace_file(const Workspace *workspace, guint index)
+{
+    return workspace->files->pdata[index];
+}
+
+/* NULL when `path` is none of the user's files. */
+const UserFile *workspace_find(const Workspace *workspace, const char *path);
+
+/* The text of each file, in their order. */
+Words *workspace_texts(const Workspace *workspace);
+
+/* The tokens that start on a line. */
+Span user_file_line(const UserFile *file, guint line);
+
+/* The macro that a #define token names; NULL for any other token. */
+char *directive_macro_name(const Token *token);
+
+/* The byte after the token. */
+static inline guint token_end(const Token *token)
+{
+    return token->id + strlen(token->text);
+}
+
+typedef enum {
+    COPY_ALONE,           /* nothing but the user's files, as in annotated/ */
+    COPY_WITH_NEIGHBOURS, /* and links to all that lies beside them, which later stages may read */
+} CopyKind;
+
+/* Compiles a copy of the files in which each has the text at its index in `texts`. Where there is
+ * no plan, the outcome is unknown. Any thread may call it. */
+Outcome *workspace_compile(const Workspace *workspace, const Invocation *invocation,
+                           const Words *texts, CopyKind kind, const CompileOptions *options);
+
+/* The user's command for a copy of the root, to be run from that copy. */
+Words *workspace_command(const Workspace *workspace);
