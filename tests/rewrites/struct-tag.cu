@@ -1,0 +1,10 @@
+typedef struct { int x; } Point, *PointRef;
+typedef union {
+    int bits;
+    float value;
+} Word;
+typedef enum { OFF, ON } State;
+// These stay.
+typedef struct Named { int x; } Alias;
+typedef struct { int x; } *Handle;
+struct { int x; } variable;

@@ -1,0 +1,235 @@
+"""Annotated sources, workarounds, explanations and bisection, through whole runs."""
+
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+from support import nvcc, ptxas, ptxbisect, report_of, run, snapshot, toolkit, write
+
+# As an editor on Windows saves it: a byte order mark, CRLF, Latin-1, and no final newline.
+SENSOR_HEADER = b"\xef\xbb\xbf" + (
+    b"""#pragma once
+#define SENSOR_SCALE(x) \\
+    ((x) * 0.004f)
+typedef struct { int rings, returns; } Limits; /* caf\xe9
+                                                  au lait */
+typedef struct { float elevation; } Ring; const char *const odd = "*/";
+inline float scaled(int range) { return SENSOR_SCALE(range) + sizeof(Limits); }"""
+).replace(b"\n", b"\r\n")
+
+SENSOR_SOURCE = """#include "sensor.h"
+#include "../src/destroy.h"
+#ifdef __CUDA_ARCH__
+#include "device_only.h"
+#endif
+__global__ void convert(const int *in, float *out, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = in[i] * 0.004f;
+}
+void release(Ring *ring, int *count)
+{
+    if (*count > 0)
+        --*count;
+    else
+        destroy(ring);
+    *count += 2;
+}
+"""
+
+# ptxas 13.2 fails on this with C7907; 13.0 does not.
+MAXIMUM_SOURCE = """__device__ unsigned larger(unsigned a, unsigned b) {
+  unsigned r;
+  asm("max.bf16x2 %0,%1,%2;" : "=r"(r) : "r"(a), "r"(b));
+  return r;
+}
+__global__ void k(unsigned s, bool *flag) {
+  *flag = (unsigned short)larger(s, 0x3f803f80) == 0x3f80;
+}
+"""
+
+PTX_HEAD = ".version 8.0\n.target sm_80\n.address_size 64\n"
+BYSTANDER = """.visible .entry copy(.param .u64 from, .param .u64 to)
+{
+    .reg .u64 %rd<3>;
+    .reg .u32 %r<2>;
+    ld.param.u64 %rd1, [from];
+    ld.param.u64 %rd2, [to];
+    ld.u32 %r1, [%rd1];
+    st.u32 [%rd2], %r1;
+    ret;
+}
+"""
+SINK = """.visible .entry sink()
+{
+    .reg .b32 %r<2>;
+    .reg .u64 unused;
+    mov.u64 unused, 0; movmatrix.sync.aligned.m8n8.trans.b16 _, %r1;
+    ret;
+}
+"""
+
+
+def reduce_ptx(text, *options, version="13.0.88", arch="sm_80", **settings):
+    source = write("kernel.ptx", PTX_HEAD + text)
+    ptxbisect("--out", "out", *options, "--", ptxas(version), f"-arch={arch}", source, **settings)
+    return report_of("out")
+
+
+def results(rows, key):
+    return {row[key]: row["result"] for row in rows}
+
+
+@pytest.fixture(scope="module")
+def sensor(tmp_path_factory):
+    """A front-end crash, built from a folder beside the sources, as CMake does it."""
+    root = tmp_path_factory.mktemp("sensor") / "my projé"
+    write(root / "sdk v2/sensor.h", SENSOR_HEADER)
+    write(root / "src/destroy.h", "template <class T> constexpr void destroy(T *p) { p->~T(); }\n")
+    write(root / "src/device_only.h", "// Only a later stage than the failing one reads this.\n")
+    write(root / "src/main.cu", SENSOR_SOURCE)
+    (root / "build").mkdir()
+    before = snapshot(root)
+    out = root.parent / "out"
+    command = [nvcc(), "-std=c++20", "-I", root / "sdk v2", "-cuda", "../src/main.cu"]
+    ptxbisect("--out", out, "--", *command, cwd=root / "build")
+    assert snapshot(root) == before
+    return SimpleNamespace(root=root, out=out, report=report_of(out))
+
+
+@pytest.fixture(scope="module")
+def maximum(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("maximum")
+    write(folder / "kernel.cu", MAXIMUM_SOURCE)
+    command = [nvcc("13.2.51"), "-arch=sm_90", "-cubin", "kernel.cu"]
+    ptxbisect("--out", "out", "--toolkits", toolkit(), "--", *command, cwd=folder)
+    return SimpleNamespace(folder=folder, report=report_of(folder / "out"))
+
+
+def test_annotated_sources_fail_under_their_command(sensor):
+    command = sensor.report["annotated"]["command"]
+    assert "find_allocated_name_reference" in run(*command, cwd=sensor.out / "annotated").stderr
+
+
+def test_annotated_sources_keep_only_what_matters(sensor):
+    lines = (sensor.out / "annotated/src/main.cu").read_text().splitlines()
+    assert len(lines) == len(SENSOR_SOURCE.splitlines())
+    assert lines[5] == "// __global__ void convert(const int *in, float *out, int n)"
+    assert lines[14:18] == [
+        "        /* --*count */;",
+        "    else",
+        "        destroy(ring);",
+        "    // *count += 2;",
+    ]
+
+
+def test_annotated_sources_keep_their_bytes_and_line_endings(sensor):
+    text = (sensor.out / "annotated/sdk v2/sensor.h").read_bytes()
+    assert text.startswith(b"\xef\xbb\xbf#pragma once\r\n// #define SENSOR_SCALE(x) \\ //\r\n")
+    assert b"/* typedef struct { int rings, returns; } Limits; */ /* caf\xe9\r\n" in text
+    assert text.count(b"\r\n") == text.count(b"\n") == SENSOR_HEADER.count(b"\n")
+
+
+def test_a_patch_applies_to_a_header_outside_the_working_folder(sensor, tmp_path):
+    workaround = sensor.report["workarounds"][0]
+    assert workaround["kind"] == "struct-tag"
+    assert workaround["patch_directory"] == str(sensor.root)
+    copy = shutil.copytree(sensor.root, tmp_path / "copy")
+    with open(sensor.out / workaround["patch"], "rb") as patch:
+        subprocess.run(["patch", "-p1"], stdin=patch, cwd=copy, check=True)
+    tagged = SENSOR_HEADER.replace(b"struct { float", b"struct Ring { float")
+    assert (copy / "sdk v2/sensor.h").read_bytes() == tagged
+
+
+def test_the_flags_that_a_failure_needs_are_named(sensor):
+    assert sensor.report["flags"]["needed"] == ["-std=c++20"]
+
+
+def test_a_patch_gets_round_an_optimiser_bug(maximum, tmp_path):
+    workaround = maximum.report["workarounds"][0]
+    shutil.copy(maximum.folder / "kernel.cu", tmp_path)
+    run("patch", "-p1", "-i", maximum.folder / "out" / workaround["patch"], expect=0)
+    log = run(nvcc("13.2.51"), "-arch=sm_90", "-cubin", "-Xptxas=-v", "kernel.cu", expect=0).stderr
+    assert f"Used {workaround['registers']} registers" in log
+    assert maximum.report["baseline"]["toolkit"] == "13.0.88"
+
+
+def test_a_lower_level_is_offered_after_the_patches(maximum):
+    kinds = [workaround["kind"] for workaround in maximum.report["workarounds"]]
+    assert kinds.index("ptxas-level") > kinds.index("noinline")
+    workaround = maximum.report["workarounds"][kinds.index("ptxas-level")]
+    assert workaround["args"] == ["-arch=sm_90", "-cubin", "-Xptxas", "-O0"]
+
+
+def test_architectures_and_levels_are_bisected(maximum):
+    architectures = results(maximum.report["flags"]["architectures"], "setting")
+    levels = results(maximum.report["flags"]["levels"], "setting")
+    assert architectures["sm_75"] == "unsupported"
+    assert (architectures["sm_80"], architectures["sm_90"]) == ("compiles", "same")
+    assert (levels["-Xptxas -O0"], levels["-Xptxas -O3"]) == ("compiles", "same")
+
+
+def test_the_matrix_says_where_a_failure_came(maximum):
+    rows = {row["version"]: row for row in maximum.report["toolkits"]}
+    assert rows["13.0.88"]["result"] == rows["13.0.88"]["repro_result"] == "compiles"
+    assert rows["13.2.51"]["result"] == "same"
+    assert maximum.report["versions"]["came_in"] > "13.0.88"
+
+
+def test_ptx_is_annotated_and_no_workaround_is_made_up():
+    report = reduce_ptx(BYSTANDER + SINK)
+    annotated = snapshot("out/annotated")["kernel.ptx"].decode()
+    assert "// .visible .entry copy" in annotated and "    .reg .b32 %r<2>;" in annotated
+    assert run(ptxas(), "-arch=sm_80", "out/annotated/kernel.ptx").returncode == -11
+    assert report["workarounds"] == [] and "rejection" not in report
+
+
+def test_a_toolkit_without_the_architecture_is_skipped():
+    report = reduce_ptx(SINK, "--toolkits", toolkit("12.6.85"), arch="sm_100")
+    row = next(row for row in report["toolkits"] if row["version"] == "12.6.85")
+    assert row["result"] == "unsupported" and "sm_100" in row["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "meaning", "line"),
+    [
+        (
+            ".entry _Z4blurPf()\n{\n.shared .b8 tile[49153];\nst.volatile.shared.b8 [tile], 0;\n}\n",
+            "shared-memory",
+            "blur(float*) declares 49153 bytes",
+            6,
+        ),
+        (
+            ".extern .func _ZN3rng4drawEv();\n.entry k()\n{\ncall _ZN3rng4drawEv;\n}\n",
+            "unresolved-extern",
+            "rng::draw()",
+            7,
+        ),
+        (".entry k()\n{\nfence.proxy.async;\n}\n", "architecture", "before sm_90", 6),
+        (".entry k(\n.param .b8 big[8192])\n{\n}\n", "parameter-space", "parameters of", 5),
+        (".entry k()\n{\nAGAIN:\nAGAIN:\nret;\n}\n", "duplicate-label", "AGAIN is defined", 7),
+    ],
+)
+def test_an_ordinary_rejection_is_explained(text, kind, meaning, line):
+    rejection = reduce_ptx(text)["rejection"]
+    assert (rejection["kind"], rejection["line"]) == (kind, line)
+    assert meaning in rejection["meaning"] and rejection["cure"]
+
+
+def test_toolkits_are_fetched_on_request_and_only_once(tmp_path):
+    # The stand-in for micromamba links a toolkit that is here already: tests need no network.
+    script = f"""#!/bin/sh
+echo "$@" >> {tmp_path}/calls
+while [ "$1" != --prefix ]; do shift; done
+mkdir -p "$2" && ln -s {toolkit("12.6.85")}/bin "$2/bin"
+"""
+    tools = write(tmp_path / "tools/micromamba", script, 0o755).parent
+    env = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PATH": f"{tools}:/usr/bin:/bin"}
+    reduce_ptx(SINK, env=env)
+    assert not (tmp_path / "calls").exists()
+    for _ in range(2):
+        report = reduce_ptx(SINK, "--fetch-toolkits", "12.6", env=env)
+        assert results(report["toolkits"], "version")["12.6.85"] == "same"
+    assert (tmp_path / "calls").read_text().count("cuda-nvcc-impl=12.6 ") == 1
