@@ -11,7 +11,7 @@
 #include "triage/outline.h"
 
 /* Compiles for delta debugging, and for as long as more than half of the code is live. */
-#define TRY_LIMIT 10
+#define TRY_LIMIT 8
 #define TRY_LIMIT_WHILE_LARGE 40
 
 typedef enum {
@@ -102,9 +102,22 @@ static void compile_attempt(guint index, void *data)
     g_debug("annotated, %u tokens: %s", attempt->tokens, outcome->message);
 }
 
-/* Empties the batch. Returns whether it held a new best. */
+/* Queues an attempt, unless it comments out no more than the best. Takes over `seeds`. */
+static void add_smaller_attempt(Annotator *annotator, bool *seeds)
+{
+    Attempt *attempt = attempt_new(annotator, seeds);
+
+    if (attempt->tokens < annotator->best->tokens)
+        g_ptr_array_add(annotator->batch, attempt);
+    else
+        attempt_free(attempt);
+}
+
+/* Returns whether the batch held a new best. Where several attempts won, the next batch begins with
+ * all their gains together. */
 static bool run_batch(Annotator *annotator)
 {
+    g_autofree bool *common = NULL;
     bool gained = false;
 
     annotator->tries += annotator->batch->len;
@@ -114,13 +127,21 @@ static bool run_batch(Annotator *annotator)
     for (guint i = 0; i < annotator->batch->len; i++) {
         Attempt *attempt = annotator->batch->pdata[i];
 
-        if (attempt->fails && (!annotator->best || attempt->tokens < annotator->best->tokens)) {
+        if (!attempt->fails)
+            continue;
+        if (!common)
+            common = g_memdup(attempt->seeds, annotator->count + 1);
+        for (guint j = 0; j < annotator->count; j++)
+            common[j] &= attempt->seeds[j];
+        if (!annotator->best || attempt->tokens < annotator->best->tokens) {
             annotator->batch->pdata[i] = annotator->best;
             annotator->best = attempt;
             gained = true;
         }
     }
     g_ptr_array_set_size(annotator->batch, 0);
+    if (gained)
+        add_smaller_attempt(annotator, g_steal_pointer(&common));
     return gained;
 }
 
@@ -200,15 +221,18 @@ static void seed_callers(const Annotator *annotator, bool all, bool *seeds)
     }
 }
 
-/* Seeds all that lies in a function for which `chosen` is set. Returns whether any was new. */
+/* Seeds all that lies in a function for which `chosen` is set, unless the failing stage never sees
+ * that function. Returns whether any was new. */
 static bool seed_bodies(const Annotator *annotator, const bool *chosen, bool *seeds)
 {
+    bool is_for_gpu = stage_generates_code(annotator->workspace->reduction->failure->stage);
     bool grew = false;
 
     for (guint i = 0; i < annotator->count; i++)
         for (const Piece *around = outline_piece(annotator->outline, i); around && !seeds[i];
              around = around->parent)
-            if (around->is_function && chosen[around->index])
+            if (around->is_function && chosen[around->index] &&
+                !(is_for_gpu && around->is_host_only))
                 grew = seeds[i] = true;
     return grew;
 }
@@ -257,19 +281,14 @@ static bool try_guesses(Annotator *annotator)
     return false;
 }
 
-/* The best so far without the seeds among `count` pieces, unless that comments out no more. */
+/* The best so far without the seeds among `count` pieces. */
 static void add_attempt_without(Annotator *annotator, const guint *pieces, guint count)
 {
     bool *seeds = g_memdup(annotator->best->seeds, annotator->count + 1);
 
     for (guint i = 0; i < count; i++)
         seeds[pieces[i]] = false;
-
-    Attempt *attempt = attempt_new(annotator, seeds);
-    if (attempt->tokens < annotator->best->tokens)
-        g_ptr_array_add(annotator->batch, attempt);
-    else
-        attempt_free(attempt);
+    add_smaller_attempt(annotator, seeds);
 }
 
 static bool may_go_on(const Annotator *annotator, guint total_tokens)

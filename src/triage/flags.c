@@ -105,11 +105,6 @@ static char *own_architecture(const Reduction *reduction)
     return number ? g_strconcat("sm_", number, NULL) : NULL;
 }
 
-static bool generates_code(Stage stage)
-{
-    return stage == STAGE_CICC || stage == STAGE_PTXAS || stage == STAGE_NVLINK;
-}
-
 /* Where the architecture is unlikely to matter, or each failure takes long, the oldest and the
  * newest stand for all. */
 static void add_architectures(Sweep *sweep, GPtrArray *list)
@@ -121,7 +116,7 @@ static void add_architectures(Sweep *sweep, GPtrArray *list)
         return;
 
     g_autoptr(Words) names = list_architectures(base->toolkit, own);
-    bool tries_all = generates_code(failure->stage) && failure->kind != OUTCOME_HANG &&
+    bool tries_all = stage_generates_code(failure->stage) && failure->kind != OUTCOME_HANG &&
                      failure->kind != OUTCOME_MEMORY;
     for (guint i = 0; i < names->len; i++) {
         const char *name = words_at(names, i);
@@ -143,14 +138,6 @@ static void add_levels(Sweep *sweep, const char *stage, GPtrArray *list)
         if (setting)
             add_trial(sweep, list, setting, invocation_at_level(base, stage, level));
     }
-}
-
-static bool any_trial(const GPtrArray *trials, TrialResult result)
-{
-    for (guint i = 0; i < trials->len; i++)
-        if (((const Trial *)trials->pdata[i])->result == result)
-            return true;
-    return false;
 }
 
 /* Adds "PREFIX a, b" for the trials that compile. With `as_ranges`, a run is "a to d". */
@@ -196,9 +183,9 @@ void bisect_flags(const Reduction *reduction, const TriageOptions *options, Tria
     Stage stage = reduction->failure->stage;
 
     add_architectures(&sweep, result->architectures);
-    if (generates_code(stage) && stage != STAGE_CICC)
+    if (stage_generates_code(stage) && stage != STAGE_CICC)
         add_levels(&sweep, "ptxas", result->levels);
-    if (generates_code(stage))
+    if (stage_generates_code(stage))
         add_levels(&sweep, "cicc", result->levels);
     parallel_for(trials->len + 1, options->jobs, run_task, &sweep);
 
@@ -210,9 +197,9 @@ void bisect_flags(const Reduction *reduction, const TriageOptions *options, Tria
         return;
     }
 
-    bool architecture_matters = any_trial(result->architectures, TRIAL_COMPILES) ||
-                                any_trial(result->architectures, TRIAL_DIFFERENT) ||
-                                any_trial(result->architectures, TRIAL_UNSUPPORTED);
+    bool architecture_matters = trials_have(result->architectures, TRIAL_COMPILES) ||
+                                trials_have(result->architectures, TRIAL_DIFFERENT) ||
+                                trials_have(result->architectures, TRIAL_UNSUPPORTED);
     for (guint i = 0; i < minimal->flags->len; i++) {
         const Flag *flag = minimal->flags->pdata[i];
 

@@ -15,6 +15,7 @@ struct Piece {
     GArray *mentions;    /* of GQuark: the names in it, outside its children */
 
     bool is_function;
+    bool is_host_only;  /* a function with no code for the GPU in it */
     bool is_scope;      /* what its children declare is theirs alone */
     bool is_member;     /* a mention of its name counts only while its class is needed */
     bool is_bound;      /* stays as long as its parent does; without one, always */

@@ -65,6 +65,19 @@ static bool is_on_demand(const Syntax *syntax, const Node *node)
              head_has(syntax, node, "static inline __forceinline__ __device__ constexpr")));
 }
 
+/* A name in capitals may be a macro for __device__. */
+static bool is_host_only(const Syntax *syntax, const Node *function)
+{
+    for (guint i = function->span.start; i < function->span.end; i++) {
+        const Token *token = &syntax->tokens[i];
+
+        if (token_in(token, "__device__ __global__") ||
+            (i < function->name && text_matches(token->text, "^(constexpr|[A-Z_]{2,})$")))
+            return false;
+    }
+    return true;
+}
+
 static void declare_all_names(Piece *piece, const Syntax *syntax, Span span)
 {
     for (guint i = span.start; i < span.end; i++)
@@ -110,6 +123,7 @@ static void add_children(Outline *outline, const UserFile *file, const Node *par
         bool must_be_there = node_is_controlled(node) || (after_label && node_is_local(node));
 
         piece->is_function = node->kind == NODE_FUNCTION;
+        piece->is_host_only = piece->is_function && is_host_only(syntax, node);
         piece->is_scope = node->kind != NODE_NAMESPACE && node->kind != NODE_CLASS;
         piece->is_member = parent->kind == NODE_CLASS;
         piece->is_on_demand = is_on_demand(syntax, node);

@@ -11,6 +11,11 @@ void bisect_toolkits(const Workspace *workspace, const GPtrArray *toolkits, Tria
 
 void workaround_free(Workaround *workaround);
 
+static inline bool stage_generates_code(Stage stage)
+{
+    return stage == STAGE_CICC || stage == STAGE_PTXAS || stage == STAGE_NVLINK;
+}
+
 /* Whether changing the code's form, and not its meaning, could get round that kind of rejection. */
 bool rejection_may_be_avoided(const Rejection *rejection);
 
@@ -19,6 +24,9 @@ bool toolkits_fetch(const Words *versions, GError **error);
 
 /* What `seen`, from another setting or toolkit, says of `failure`. */
 TrialResult trial_result(const Outcome *failure, const Outcome *seen);
+
+/* `trials` is of Trial. */
+bool trials_have(const GPtrArray *trials, TrialResult result);
 
 /* Compiles the reproducer under another command. Where there is no plan, the outcome is unknown. */
 Outcome *reproducer_compile_as(const Reproducer *reproducer, const Invocation *invocation,

@@ -32,6 +32,14 @@ TrialResult trial_result(const Outcome *failure, const Outcome *seen)
     }
 }
 
+bool trials_have(const GPtrArray *trials, TrialResult result)
+{
+    for (guint i = 0; i < trials->len; i++)
+        if (((const Trial *)trials->pdata[i])->result == result)
+            return true;
+    return false;
+}
+
 Outcome *reproducer_compile_as(const Reproducer *reproducer, const Invocation *invocation,
                                const CompileOptions *options)
 {

@@ -19,9 +19,11 @@
 #define FLAKY_REPEATS 5
 
 #define STAGES(stage) (1U << (stage))
+#define OPTIMISER (1U << 31) /* the part of cicc that -O levels switch off */
 #define ANY_STAGE G_MAXUINT
 /* cicc and NVRTC are both. */
-#define FRONT_END (~(STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) | STAGES(STAGE_NVLINK)))
+#define FRONT_END                                                                                  \
+    (~(OPTIMISER | STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) | STAGES(STAGE_NVLINK)))
 #define BACK_END (~(STAGES(STAGE_PREPROCESS) | STAGES(STAGE_CUDAFE) | STAGES(STAGE_HOST)))
 
 typedef struct {
@@ -259,6 +261,15 @@ static void follow_leads(Hunt *hunt, Verdict verdict, guint wanted)
     }
 }
 
+/* A failure that goes at a lower level lies in the optimiser, which never sees how code is spelt.
+ */
+static guint stages_to_sway(const Outcome *failure, const Triage *known)
+{
+    bool is_optimisers = failure->stage == STAGE_CICC && trials_have(known->levels, TRIAL_COMPILES);
+
+    return is_optimisers ? OPTIMISER : STAGES(failure->stage);
+}
+
 static void open_leads(Hunt *hunt, const Triage *known)
 {
     g_autoptr(GArray) near = sites_find(hunt->workspace, REACH_NEAR);
@@ -269,7 +280,7 @@ static void open_leads(Hunt *hunt, const Triage *known)
         Lead *lead = &hunt->leads[i];
 
         *lead = (Lead){kind, .together = VERDICT_UNKNOWN};
-        if (!(kind->stages & STAGES(hunt->workspace->reduction->failure->stage)))
+        if (!(kind->stages & stages_to_sway(hunt->workspace->reduction->failure, known)))
             continue;
         if (kind->propose_flags) {
             lead->changes = flag_changes_new();
