@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
     bool *seeds, *live; /* sets of pieces */
     guint tokens;
-    bool fails;
+    bool fails, lacks_a_header;
 } Attempt;
 
 typedef struct {
@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *batch; /* of Attempt, to be compiled side by side */
     Attempt *best;
     guint tries;
+    CopyKind copy;
 } Annotator;
 
 static bool *live_tokens(const Outline *outline, const UserFile *file, const bool *live)
@@ -97,7 +98,8 @@ static void compile_attempt(guint index, void *data)
     options.up_to = reduction->failure;
 
     g_autoptr(Outcome) outcome =
-        workspace_compile(workspace, reduction->invocation, texts, COPY_ALONE, &options);
+        workspace_compile(workspace, reduction->invocation, texts, annotator->copy, &options);
+    attempt->lacks_a_header = strstr(outcome->message, "No such file or directory");
     attempt->fails = outcome_verdict(reduction->failure, outcome) == VERDICT_SAME;
     g_debug("annotated, %u tokens: %s", attempt->tokens, outcome->message);
 }
@@ -127,8 +129,10 @@ static bool run_batch(Annotator *annotator)
     for (guint i = 0; i < annotator->batch->len; i++) {
         Attempt *attempt = annotator->batch->pdata[i];
 
-        if (!attempt->fails)
+        if (!attempt->fails) {
+            annotator->copy = attempt->lacks_a_header ? COPY_WITH_NEIGHBOURS : annotator->copy;
             continue;
+        }
         if (!common)
             common = g_memdup(attempt->seeds, annotator->count + 1);
         for (guint j = 0; j < annotator->count; j++)
@@ -259,12 +263,18 @@ static bool *guess_seeds(const Annotator *annotator, Guess guess)
     return seeds;
 }
 
-/* The first guess is tried by itself, as it is mostly right. Returns whether it was. */
-static bool try_guesses(Annotator *annotator)
+/* By itself, as it is mostly right. */
+static bool try_first_guess(Annotator *annotator)
+{
+    g_ptr_array_add(annotator->batch, attempt_new(annotator, guess_seeds(annotator, GUESS_LINES)));
+    return run_batch(annotator);
+}
+
+static void try_coarser_guesses(Annotator *annotator)
 {
     guint last_tokens = G_MAXUINT;
 
-    for (Guess guess = 0; guess < GUESS_COUNT && !annotator->best; guess++) {
+    for (Guess guess = GUESS_LINES + 1; guess < GUESS_COUNT && !annotator->best; guess++) {
         Attempt *attempt = attempt_new(annotator, guess_seeds(annotator, guess));
         bool is_new = attempt->tokens != last_tokens;
 
@@ -273,12 +283,9 @@ static bool try_guesses(Annotator *annotator)
             g_ptr_array_add(annotator->batch, attempt);
         else
             attempt_free(attempt);
-        if (guess == GUESS_LINES && run_batch(annotator))
-            return true;
         if (guess == GUESS_ALL || annotator->batch->len >= annotator->workspace->options->jobs)
             run_batch(annotator);
     }
-    return false;
 }
 
 /* The best so far without the seeds among `count` pieces. */
@@ -382,7 +389,9 @@ void annotate(const Workspace *workspace, Triage *result)
     for (guint i = 0; i < workspace->files->len; i++)
         total_tokens += source_size(workspace_file(workspace, i)->source);
 
-    bool first_guess_held = try_guesses(&annotator);
+    bool first_guess_held = try_first_guess(&annotator) ||
+                            (annotator.copy != COPY_ALONE && try_first_guess(&annotator));
+    try_coarser_guesses(&annotator);
     if (!annotator.best) {
         if (!interrupt_pending())
             words_add(result->notes, "no annotated sources: a copy of the files does not fail as "
@@ -392,6 +401,9 @@ void annotate(const Workspace *workspace, Triage *result)
     seed_places(&annotator, workspace->reduction->culprits, culprits);
     if (!first_guess_held || 2 * annotator.best->tokens > total_tokens)
         delta_debug(&annotator, culprits, total_tokens);
+    if (annotator.copy != COPY_ALONE)
+        words_add(result->notes, "annotated/ includes library headers that lie among your files: "
+                                 "to compile it, lay it over a copy of your folders");
     result->annotated = annotated_new(&annotator, total_tokens);
     attempt_free(annotator.best);
 }
