@@ -3,22 +3,33 @@
 import fcntl
 import os
 import re
-import shutil
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from support import BINARY, CORPUS, ROOT, ptxas, ptxbisect, report_of, run, snapshot, toolkit, write
+from support import BINARY, ROOT, ptxas, ptxbisect, report_of, run, snapshot, toolkit, write
 
 FOLDER = Path("kernel.ptxbisect")
 HEALTHY = ".version 8.0\n.target sm_80\n.entry k() { ret; }\n"
+CRASHING = """\
+.version 8.0
+.target sm_80
+.entry healthy() { .reg .b32 a; mov.b32 a, 1; ret; }
+.entry k() {
+  .reg .b32 r<3>;
+  mov.b32 r1, 7;
+  add.s32 r2, r1, r1;
+  movmatrix.sync.aligned.m8n8.trans.b16 _, r2;
+  ret;
+}
+"""
 
 
 @pytest.fixture(autouse=True)
 def kernel(private_folders):
-    return Path(shutil.copy(CORPUS / "movmatrix-sink-ptx/kernel.ptx", "."))
+    return write("kernel.ptx", CRASHING)
 
 
 def arguments(*options, flags=("-arch=sm_80",)):
@@ -82,7 +93,7 @@ def test_a_file_that_compiles_leaves_no_folder_and_spares_an_earlier_one(kernel)
 
 
 def test_a_file_that_compiles_still_gets_the_memory_checks():
-    source = CORPUS / "sha256-padding/kernel.cu"
+    source = write("kernel.cu", "__global__ void k(char *to, int n) { memcpy(to, &n, 8); }\n")
     command = ["--", toolkit() / "bin/nvcc", "-ptx", source]
     assert "[overread]" in ptxbisect(*command, expect=1).stdout
     assert not FOLDER.exists()

@@ -71,7 +71,8 @@ static Arguments *parse(Choices *to, int argc, char **argv, GError **error)
          "A hang is over S CPU seconds (default: " G_STRINGIFY(DEFAULT_TIMEOUT_SECONDS) ")", "S"},
         {"memory-limit", 0, 0, G_OPTION_ARG_INT, &to->memory_mb,
          "A runaway is over MB (default: half of what is free)", "MB"},
-        {"attempts", 0, 0, G_OPTION_ARG_INT, &to->attempts, "Compile up to N times to catch a flaky failure", "N"},
+        {"attempts", 0, 0, G_OPTION_ARG_INT, &to->attempts,
+         "Compile up to N times to catch a flaky failure", "N"},
         {"match", 0, 0, text, &to->match, "Chase this error or warning", "REGEX"},
         {"control", 0, 0, text, &to->control, "Every candidate must also pass this", "COMMAND"},
         {"test", 0, 0, text, &to->test, "Your own test: exit 0 keeps the candidate", "SCRIPT"},
@@ -244,8 +245,12 @@ int command_reduce(int argc, char **argv, GError **error)
         return EXIT_INPUT;
 
     Limits limits = limits_or_defaults((Limits){choices.timeout, choices.memory_mb});
-    ReductionOptions reduction = {machine_jobs(choices.jobs), choices.time_limit,
-                                  .compile = {limits, match}, .control = control,
-                                  .test_script = test, .attempts = choices.attempts, .skips_needed = choices.reduce_only};
+    ReductionOptions reduction = {machine_jobs(choices.jobs),
+                                  choices.time_limit,
+                                  .compile = {limits, match},
+                                  .control = control,
+                                  .test_script = test,
+                                  .attempts = choices.attempts,
+                                  .skips_needed = choices.reduce_only};
     return take_and_run(&choices, arguments, reduction, error);
 }

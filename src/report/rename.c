@@ -168,7 +168,7 @@ static bool try_renaming(Renaming *renaming, char **names, guint count)
 {
     guint first_number = renaming->next_number;
 
-    progress_update("renaming: trying %u names", count);
+    progress_update("renaming: %u done, trying %u", g_hash_table_size(renaming->new_names), count);
     for (guint i = 0; i < count; i++)
         g_hash_table_insert(renaming->new_names, g_strdup(names[i]),
                             name_is_string(names[i]) ? g_strdup("") : fresh_name(renaming));
@@ -208,15 +208,15 @@ static GHashTable *toolkit_words(const Invocation *invocation)
         return words;
 
     const Flag *host_compiler = invocation_find_flag(invocation, "ccbin");
-    g_autoptr(Words) argv =
-        words_of(invocation->toolkit->nvcc, "-E", "-x", "cu", "/dev/null", NULL);
+    g_autoptr(Words) argv = words_of(invocation->toolkit->nvcc, "-E", "-x", "cu", "/dev/null",
+                                     "-Xcompiler=-dD,-P", NULL);
     words_extend(argv, host_compiler ? host_compiler->words : NULL);
 
     g_autoptr(Process) process = process_run(&(Command){argv, NULL, invocation->environment});
-    g_autoptr(Source) prelude = source_lex(LANGUAGE_CUDA, process->log, "");
-    for (guint i = 0; i < prelude->count; i++)
-        if (prelude->tokens[i].kind == TOKEN_NAME)
-            word_table_add(words, prelude->tokens[i].text);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(text_pattern(WORD), process->log, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_hash_table_insert(words, g_match_info_fetch(match, 0), NULL);
     return words;
 }
 

@@ -56,11 +56,14 @@ void report_print_failure(const Report *report)
     fflush(stdout);
 }
 
-static void print_indented(const char *text)
+/* The main file needs no `title`: its first comment names it. */
+static void print_indented(const char *title, const char *text)
 {
     g_autofree char *clean = text_clean(text);
     g_autofree char *indented = text_replace(g_strchomp(clean), "^(?=.)", "  ");
 
+    if (title)
+        printf("  // %s\n", title);
     printf("%s\n\n", indented);
 }
 
@@ -98,7 +101,7 @@ void report_print_reproducer(const Report *report, const char *folder)
     printf("%s\n\n", summary);
     if (fact_count(report->facts, "repro.lines") <= SHORT_REPRODUCER_LINES)
         for (guint i = 0; i < files->len; i++)
-            print_indented(report_file(report, words_at(files, i)));
+            print_indented(i ? words_at(files, i) : NULL, report_file(report, words_at(files, i)));
     print_files(report, folder);
     fflush(stdout);
 }
