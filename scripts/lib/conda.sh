@@ -1,7 +1,7 @@
 # Installing from conda-forge, which needs no root. Sourced by needs.sh.
 
 # Debian's own Python, pip and certificates, unpacked into $1: apt can download without root.
-# Prints a command that runs that Python.
+# $1/python then runs it.
 unpack_debian_python() {
     local apt=(apt-get -qq -o "Dir::State::lists=$1/lists" -o "Dir::Cache=$1" -o Debug::NoLocking=1)
     local package
@@ -38,9 +38,8 @@ micromamba_by_pip() {
         rm -rf "$work"
 }
 
-need_micromamba() {
+install_micromamba() {
     local manager prefix=$CACHE/micromamba
-    command -v micromamba >/dev/null && return
     say "installing micromamba from conda-forge into $prefix"
     if manager=$(command -v mamba conda | head -n 1) && [[ $manager ]]; then
         "$manager" create -yq -p "$prefix" --override-channels -c conda-forge micromamba >&2
@@ -48,12 +47,12 @@ need_micromamba() {
         micromamba_by_pip "$prefix"
     fi || die "could not get micromamba; install it, conda, or Python 3 with pip, and try again"
     ln -sf "$prefix/bin/micromamba" "$CACHE/bin/"
-    use_certificates
 }
 
-# A bare system has no certificates; micromamba's package brings some.
-use_certificates() {
+need_micromamba() {
     local ours=$CACHE/micromamba/ssl/cacert.pem
+    command -v micromamba >/dev/null || install_micromamba
+    # A bare system has no certificates, so some are installed with micromamba.
     if [[ -e $ours && ! -e /etc/ssl/certs/ca-certificates.crt && ! -d /etc/pki ]]; then
         export MAMBA_SSL_VERIFY=${MAMBA_SSL_VERIFY:-${SSL_CERT_FILE:-$ours}}
     fi
@@ -61,10 +60,12 @@ use_certificates() {
 
 # conda_install PREFIX PACKAGE...
 conda_install() {
-    local verb=create
+    local verb=create log
     need_micromamba
     [[ -d $1/conda-meta ]] && verb=install
-    micromamba "$verb" -yq -p "$1" --override-channels -c conda-forge "${@:2}" >&2
+    # With --quiet, micromamba fails without a word.
+    log=$(micromamba "$verb" -y -p "$1" --override-channels -c conda-forge "${@:2}" 2>&1) ||
+        die "micromamba could not install ${*:2}:"$'\n'"$(tail -n 15 <<<"$log")"
     hash -r
 }
 

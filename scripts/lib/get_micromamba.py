@@ -9,7 +9,8 @@ import rattler  # type: ignore[import-not-found, unused-ignore]
 
 async def install(prefix: str) -> None:
     machine = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], ["micromamba"], virtual_packages=machine)
+    wanted = ["micromamba", "ca-certificates"]
+    packages = await rattler.solve(["conda-forge"], wanted, virtual_packages=machine)
     await rattler.install(packages, prefix, show_progress=False)
 
 

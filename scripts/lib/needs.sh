@@ -13,7 +13,6 @@ BUILD_PACKAGES=(g++ ninja-build pkg-config python3 libglib2.0-dev libjansson-dev
 source "$ROOT/scripts/lib/conda.sh"
 mkdir -p "$CACHE/bin"
 export TOOLKITS PATH=$CACHE/venv/bin:$CACHE/bin:$CACHE/env/bin:$PATH:$TOOLKITS/$USUAL_TOOLKIT/bin
-use_certificates
 
 say() {
     echo "setup: $*" >&2
