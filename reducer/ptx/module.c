@@ -79,6 +79,16 @@ guint ptx_branch_target(const PtxModule *module, guint statement)
     return last->kind == PTX_SYMBOL_LABEL ? last->statement : PTX_NONE;
 }
 
+bool ptx_is_suspect(const PtxModule *module, guint statement)
+{
+    Span span = ptx_statement(module, statement)->span;
+
+    for (guint i = span.start; i < span.end; i++)
+        if (module->source->tokens[i].flags & TOKEN_SUSPECT)
+            return true;
+    return false;
+}
+
 Span ptx_extent(const PtxModule *module, guint statement)
 {
     const PtxStatement *first = ptx_statement(module, statement);

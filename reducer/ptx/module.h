@@ -96,6 +96,9 @@ bool ptx_is_pure(const PtxModule *module, guint statement);
 /* The label or table that a branch names, as a statement; else PTX_NONE. */
 guint ptx_branch_target(const PtxModule *module, guint statement);
 
+/* Whether the message of ptxas points into it. */
+bool ptx_is_suspect(const PtxModule *module, guint statement);
+
 /* The statement with the body that it heads or opens. */
 Span ptx_extent(const PtxModule *module, guint statement);
 
@@ -117,11 +120,6 @@ static inline PtxMention *ptx_mention(const PtxModule *module, guint index)
 static inline const Token *ptx_head(const PtxModule *module, guint statement)
 {
     return &module->source->tokens[ptx_statement(module, statement)->head];
-}
-
-static inline bool ptx_is_suspect(const PtxModule *module, guint statement)
-{
-    return ptx_head(module, statement)->flags & TOKEN_SUSPECT;
 }
 
 static inline bool ptx_is_definition(const PtxModule *module, guint statement)

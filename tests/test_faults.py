@@ -1,0 +1,243 @@
+"""What goes wrong around a long run: signals, a flaky compiler, a full disk, a strict container."""
+
+import ctypes
+import errno
+import os
+import platform
+import random
+import re
+import resource
+import shutil
+import signal
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from stand_in import FOLDER, StandIn, crashes_real_ptxas, state_of, wait_until
+from support import BINARY, nvcc, ptxas, ptxbisect, report_of, run, snapshot, write
+
+REPRO = FOLDER / "repro.ptx"
+SMALL = 55  # tokens
+
+
+@pytest.fixture
+def compiler(private_folders):
+    return StandIn("toolkit")
+
+
+def size_of(path):
+    return len(re.findall(r"\w+|[^\w\s]", re.sub(r"//.*", "", path.read_text())))
+
+
+def assert_reduced(folder=FOLDER):
+    assert report_of(folder)["repro"]["verified"]
+    assert size_of(folder / "repro.ptx") <= SMALL
+    assert crashes_real_ptxas(folder / "repro.ptx")
+
+
+def assert_ends_well(child):
+    output = child.communicate()
+    assert child.returncode == 0, output
+    assert_reduced()
+
+
+def scratch_folders():
+    return list(Path(os.environ["TMPDIR"]).iterdir())
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_kill_9_at_any_moment_loses_nothing(compiler, seed):
+    chance = random.Random(seed)
+    moment = chance.randrange(1, 28)  # in compiles; a run takes a few more
+    with compiler.running("-j2") as child:
+        wait_until(lambda: len(compiler.pids()) >= moment or child.poll() is not None)
+        time.sleep(chance.uniform(0, 0.01))
+    compiler.wait_until_all_are_gone()
+    before = compiler.finished()
+
+    if len(set(before)) > 3:  # more than the input, its printed form and the health check
+        assert (FOLDER / "report.json").exists()
+    if (FOLDER / "report.json").exists():
+        assert crashes_real_ptxas(FOLDER / report_of(FOLDER)["repro"]["file"])
+
+    compiler.forget()
+    ptxbisect(*compiler.arguments("-j2", "--resume"))
+    assert_reduced()
+    assert not scratch_folders()
+    # Every run compiles those three and verifies its result; two more may have just been answered.
+    assert len(set(before) & set(compiler.finished())) <= 3 + 1 + 2
+
+
+def test_no_compiler_outlives_a_killed_run(compiler):
+    with compiler.held("-j2"):
+        pass
+    compiler.wait_until_all_are_gone()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_keeps_the_best_so_far_and_is_raised_again(compiler, number):
+    with compiler.held("-j1") as child:
+        child.send_signal(number)
+        child.communicate()
+    assert child.returncode == -number
+    compiler.wait_until_all_are_gone()
+    assert not scratch_folders()
+    assert size_of(REPRO) < size_of(Path("kernel.ptx"))
+    assert crashes_real_ptxas(REPRO)
+
+
+def test_ctrl_z_stops_the_compilers_too_and_fg_goes_on(compiler):
+    with compiler.held("-j2", preexec_fn=os.setpgrp) as child:
+        os.killpg(child.pid, signal.SIGTSTP)
+        # A shell that has just called vfork waits for its stopped child in state D.
+        wait_until(lambda: state_of(child.pid) == "T")
+        wait_until(lambda: all(state_of(pid) in "TtD" for pid in compiler.waiting()))
+        compiler.release()
+        answered = compiler.finished()
+        time.sleep(0.2)
+        assert compiler.finished() == answered
+        os.killpg(child.pid, signal.SIGCONT)
+        assert_ends_well(child)
+
+
+def test_under_nohup_a_hangup_is_ignored(compiler):
+    with compiler.held(launcher=["nohup"], stdin=subprocess.DEVNULL) as child:
+        child.send_signal(signal.SIGHUP)
+        time.sleep(0.1)
+        compiler.release()
+        assert_ends_well(child)
+
+
+def test_a_closed_pipe_does_not_end_the_run(compiler):
+    with compiler.held() as child:
+        child.stdout.close()
+        child.stderr.close()
+        compiler.release()
+        assert child.wait() == 0
+    assert_reduced()
+
+
+def test_a_second_run_on_the_folder_is_refused_and_harms_nothing(compiler):
+    with compiler.held() as child:
+        for options in [], ["--resume"]:
+            second = ptxbisect(*compiler.arguments(*options), expect=2)
+            assert "another ptxbisect is at work" in second.stderr
+        compiler.release()
+        assert_ends_well(child)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flaky_failure_is_reduced_and_reported_with_its_rate(compiler, seed):
+    chance = random.Random(seed)
+    write(compiler.home / "luck", "".join(f"{chance.random() < 0.3}\n" for _ in range(9999)))
+    compiler.hook('[ "$(sed -n ${n}p "$home/luck")" = True ] || faulty=')
+    result = ptxbisect(*compiler.arguments("-j1"))
+    failure = report_of(FOLDER)["failure"]
+    assert 0.1 < failure["failures"] / failure["attempts"] < 0.5
+    assert f"{failure['failures']} of {failure['attempts']}" in result.stdout
+    assert_reduced()
+
+
+def test_one_compiler_killed_from_outside_is_run_again(compiler):
+    compiler.hook('[ "$n" = 14 ] && kill -KILL $$')
+    ptxbisect(*compiler.arguments("-j1"))
+    assert_reduced()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("kill -KILL $$", "killed from outside"),
+        ("kill -TERM $$", "killed from outside"),
+        ("echo 'ptxas fatal : No space left on device'; kill -SEGV $$", "disk is full"),
+    ],
+)
+def test_a_compile_that_tells_nothing_stops_the_run_and_is_no_verdict(compiler, fault, cause):
+    ptxbisect(*compiler.arguments("-j1", "--out", "undisturbed"))
+    compiler.forget()
+    compiler.hook(f'if [ "$n" -ge 14 ]; then {fault}; fi')
+    assert cause in ptxbisect(*compiler.arguments("-j1"), expect=3).stderr
+    assert crashes_real_ptxas(REPRO)
+    compiler.hook("")
+    ptxbisect(*compiler.arguments("-j1", "--resume"))
+    assert_reduced()
+    assert size_of(REPRO) <= size_of(Path("undisturbed/repro.ptx")) + 1
+
+
+def test_when_nothing_more_can_be_written_the_run_stops_with_a_whole_reproducer(compiler):
+    with compiler.held("-j1") as child:
+        resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (20, 20))
+        compiler.release()
+        _, errors = child.communicate()
+    assert child.returncode == 3
+    assert "cannot write" in errors.splitlines()[-1]
+    assert crashes_real_ptxas(FOLDER / report_of(FOLDER)["repro"]["file"])
+    ptxbisect(*compiler.arguments("--resume"))
+    assert_reduced()
+
+
+def test_a_read_only_tree_needs_only_another_run_folder(compiler, tmp_path):
+    tree = tmp_path / "tree"
+    tree.mkdir()
+    shutil.copy("kernel.ptx", tree)
+    tree.chmod(0o555)
+    before = snapshot(tree)
+    # Permissions bind root only once it has given up the power to override them.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = ["--", ptxas(), "-arch=sm_80", "kernel.ptx", "-o", "kernel.cubin"]
+    assert "--out" in run(*as_user, BINARY, *command, cwd=tree, expect=2).stderr
+    run(*as_user, BINARY, "--reduce-only", "--out", tmp_path / "out", *command, cwd=tree, expect=0)
+    assert_reduced(tmp_path / "out")
+    assert snapshot(tree) == before
+
+
+def forbid_ptrace():
+    """As the seccomp profiles of some containers do."""
+    number = {"x86_64": 101, "aarch64": 117}[platform.machine()]
+    load_number, jump_if_equal, answer = 0x20, 0x15, 0x06
+    refuse, allow = 0x50000 | errno.EPERM, 0x7FFF0000
+    set_no_new_privileges, set_seccomp, by_filter = 38, 22, 2
+    steps = [
+        (load_number, 0, 0, 0),
+        (jump_if_equal, 0, 1, number),
+        (answer, 0, 0, refuse),
+        (answer, 0, 0, allow),
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program = struct.pack("HP", len(steps), ctypes.addressof(code))
+    libc = ctypes.CDLL(None)
+    assert libc.prctl(set_no_new_privileges, 1, 0, 0, 0) == 0
+    assert libc.prctl(set_seccomp, by_filter, program, 0, 0) == 0
+
+
+def test_without_ptrace_the_signature_is_weaker_and_the_report_says_so(compiler):
+    command = ["--", ptxas(), "-arch=sm_80", "kernel.ptx"]
+    # The leak checker of a sanitized build needs ptrace itself.
+    ptxbisect(*command, preexec_fn=forbid_ptrace, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert_reduced()
+    assert not report_of(FOLDER)["failure"].get("stack")
+    assert "weaker" in (FOLDER / "report.md").read_text()
+
+
+SLOW = """__device__ float scale(float x) { return 2 * x; }
+__global__ void quick(float *p) { *p = scale(*p); }
+__global__ void smooth(volatile float *p) {
+#pragma unroll 60000
+  for (int i = 0; i < 60000; i++)
+    p[i] = p[i + 1];
+}
+"""
+
+
+def test_a_slow_compile_reduces_to_code_that_is_still_slow():
+    write("kernel.cu", SLOW)
+    options = ["--reduce-only", "--timeout", "1", "--time-limit", "20"]
+    result = ptxbisect(*options, "--", nvcc(), "-arch=sm_80", "-cubin", "kernel.cu")
+    report = report_of(FOLDER)
+    assert report["failure"]["kind"] == "hang"
+    assert "1 s" in result.stdout
+    assert "quick" not in (FOLDER / "repro.cu").read_text()
+    limited = ["prlimit", "--cpu=1", "--core=0", nvcc(), *report["repro"]["args"]]
+    assert run(*limited, FOLDER / "repro.cu").returncode != 0
