@@ -276,9 +276,9 @@ static void resolve_span(Resolver *resolver, guint statement, Span span)
 
         guint symbol =
             kind == PTX_DATA ? look_up(resolver->anywhere, token->name) : resolve(resolver, i);
-        if (symbol == PTX_NONE && kind != PTX_DATA)
+        if (symbol == PTX_NONE)
             g_hash_table_add(module->unknown_names, GUINT_TO_POINTER(token->name));
-        else if (symbol != PTX_NONE && ptx_symbol(module, symbol)->statement != statement)
+        else if (ptx_symbol(module, symbol)->statement != statement)
             add_mention(module, statement, i, symbol);
     }
 }

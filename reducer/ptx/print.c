@@ -30,7 +30,8 @@ static bool needs_space(const Source *source, const PtxStatement *statement, gui
 static void print_tokens(Page *page, const PtxStatement *statement, Span span)
 {
     for (guint i = span.start; i < span.end; i++) {
-        if (i > span.start && needs_space(page->source, statement, i))
+        if (i > statement->span.start && !g_ascii_isspace(page->text->str[page->text->len - 1]) &&
+            needs_space(page->source, statement, i))
             page_fill(page, " ");
         page_write(page, i, page->source->tokens[i].text);
     }

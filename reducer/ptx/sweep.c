@@ -66,14 +66,16 @@ static void drop_declarators(const PtxModule *module, const PtxMarks *kept, bool
     }
 }
 
-/* Whether a line of debug data names something that is gone. */
-static bool dangles(const PtxModule *module, guint index, const bool *dropped)
+/* Whether a line of debug data names something that the edit or the sweep removed. */
+static bool dangles(const PtxModule *module, const PtxTree *base, guint index, const bool *dropped)
 {
     Span span = ptx_statement(module, index)->span, mentions = module->links[index].mentions;
-    guint names = 0;
+    int names = 0;
 
     for (guint i = span.start; i < span.end; i++)
-        names += module->source->tokens[i].kind == TOKEN_NAME;
+        names += module->source->tokens[i].kind == TOKEN_NAME &&
+                 !g_hash_table_contains(base->module->unknown_names,
+                                        GUINT_TO_POINTER(module->source->tokens[i].name));
     for (guint i = mentions.start; i < mentions.end; i++)
         names -= !dropped[ptx_symbol(module, ptx_mention(module, i)->symbol)->token];
     return names > 0;
@@ -94,7 +96,7 @@ static void add_kept_tokens(GArray *tokens, const Source *source, Span span, con
     }
 }
 
-static Source *without_dropped(const PtxModule *module, const bool *dropped)
+static Source *without_dropped(const PtxModule *module, const PtxTree *base, const bool *dropped)
 {
     const Source *source = module->source;
     GArray *tokens = g_array_new(FALSE, FALSE, sizeof(Token));
@@ -104,7 +106,7 @@ static Source *without_dropped(const PtxModule *module, const bool *dropped)
         const Token *first = &source->tokens[statement->span.start];
 
         if (statement->kind == PTX_DATA && span_length(statement->span) > 1 &&
-            !dropped[statement->head] && dangles(module, i, dropped)) {
+            !dropped[statement->head] && dangles(module, base, i, dropped)) {
             /* A zero keeps the offsets within the section. */
             Token zeroed[] = {*first, token_make(LANGUAGE_PTX, "0", first + 1)};
 
@@ -124,7 +126,7 @@ static Source *without_orphans(const PtxTree *base, const Source *edited)
 
     drop_statements(module, &kept, dropped);
     drop_declarators(module, &kept, dropped);
-    return without_dropped(module, dropped);
+    return without_dropped(module, base, dropped);
 }
 
 Source *ptx_sweep(const Subject *base, const Source *edited)

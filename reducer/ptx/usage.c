@@ -93,8 +93,7 @@ static bool is_root(const Marker *marker, guint index)
         return !ptx_is_pure(module, index) || ptx_is_suspect(module, index);
     if (kind == PTX_FUNCTION)
         return token_is(ptx_head(module, index), ".entry");
-    return kind == PTX_HEADER || kind == PTX_SECTION || kind == PTX_DATA || kind == PTX_OTHER ||
-           (kind == PTX_VARIABLE && ptx_is_suspect(module, index));
+    return kind == PTX_HEADER || kind == PTX_SECTION || kind == PTX_DATA || kind == PTX_OTHER;
 }
 
 static void mark_body(Marker *marker, guint head)
@@ -205,7 +204,8 @@ PtxMarks ptx_mark_kept(const PtxModule *edited, const PtxTree *base)
 
         if (is_listed(symbol) && ptx_statement(edited, symbol->statement)->kind == PTX_VARIABLE &&
             is_in_marked_function(&marker, symbol->statement) &&
-            !g_hash_table_contains(base->needed, symbol_id(edited, i)))
+            (!g_hash_table_contains(base->needed, symbol_id(edited, i)) ||
+             edited->source->tokens[symbol->token].flags & TOKEN_SUSPECT))
             mark_symbol(&marker, i);
     }
     follow_pending(&marker);

@@ -100,7 +100,7 @@ static Answer check_sweeping(GRand *random, const Source *original)
     g_autoptr(Source) source = damaged(random, original, 8);
     g_autoptr(Facts) facts = facts_new();
     SearchOptions options = {grammar_of(source), .zones = 1 << ZONE_USER};
-    g_autoptr(Round) round = round_new(source, facts, &options, true);
+    g_autoptr(Round) round = round_new(source, facts, &options, true, false);
     g_autoptr(Source) swept = options.grammar->sweep(&round->subject, source);
 
     return swept ? same_texts(source, swept) : HOLDS_VACUOUSLY;
@@ -149,7 +149,7 @@ static Answer no_edit_works(const Source *result, const SearchOptions *options, 
 {
     const Grammar *grammar = options->grammar;
     g_autoptr(Facts) facts = facts_new();
-    g_autoptr(Round) round = round_new(result, facts, options, true);
+    g_autoptr(Round) round = round_new(result, facts, options, true, false);
 
     for (guint i = 0; i < round->offers->len; i++) {
         const Edit *edit = g_array_index(round->offers, Offer, i).edit;

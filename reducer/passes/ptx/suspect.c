@@ -2,12 +2,19 @@
  * the rest of its function and all other kernels go. */
 #include "reducer/ptx/rewrite.h"
 
+/* An instruction, if one is among them. */
 static guint first_suspect(const PtxModule *module)
 {
-    for (guint i = 0; i < module->statements->len; i++)
-        if (ptx_is_suspect(module, i))
+    guint found = PTX_NONE;
+
+    for (guint i = 0; i < module->statements->len; i++) {
+        if (!ptx_is_suspect(module, i))
+            continue;
+        if (ptx_statement(module, i)->kind == PTX_INSTRUCTION)
             return i;
-    return PTX_NONE;
+        found = MIN(found, i);
+    }
+    return found;
 }
 
 static Edit *guess_without_others(const PtxTree *tree, guint function, EditList *edits)
