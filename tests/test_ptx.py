@@ -131,7 +131,9 @@ def test_a_large_module_takes_at_most_twice_the_compiles_of_a_small_one(make):
     ids=lambda path: path.stem,
 )
 def test_ptxas_accepts_what_a_pass_makes_of_valid_code(source):
-    for candidate in re.split(r"// candidate \d+\n", driver("pass", source.stem, source).stdout)[1:]:
+    for candidate in re.split(r"// candidate \d+\n", driver("pass", source.stem, source).stdout)[
+        1:
+    ]:
         # Only ptxas can tell whether a piece of debug information may go.
         if candidate != "(refused)\n" and "debug" not in candidate:
             write("candidate.ptx", candidate)

@@ -57,6 +57,10 @@ static bool would_fuse(const Token *before, const Token *token)
 {
     char last = before->text[strlen(before->text) - 1], first = token->text[0];
 
+    if ((token_is(before, ".") && (token->kind == TOKEN_NUMBER || first == '*' || first == '.')) ||
+        (token_is(before, "->") && first == '*') || (token_is(before, "<=") && first == '>') ||
+        (before->kind == TOKEN_NUMBER && strchr("eEpP", last) && strchr("+-", first)))
+        return true;
     if (is_wordy(before) || is_wordy(token))
         return (is_wordy(before) && is_wordy(token) && before->kind != TOKEN_STRING) ||
                (before->kind == TOKEN_NUMBER && first == '.');
