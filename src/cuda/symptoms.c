@@ -22,7 +22,7 @@ typedef struct {
 
 /* The first row that matches wins. */
 static const Symptom symptoms[] = {
-    {"missing-temporary-folder", GRAVITY_MACHINE,
+    {"unwritable-temporary-folder", GRAVITY_MACHINE,
      NVCC_FATAL "Could not open output file '?(.*)/tmpxft_", "nvcc cannot write to \\1",
      "set TMPDIR to a folder that exists and is writable"},
     {"bad-flag", GRAVITY_INPUT,
