@@ -5,7 +5,6 @@
 #include "cuda/known_good.h"
 #include "cuda/resources.h"
 #include "cuda/symptoms.h"
-#include "sys/files.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"
 
@@ -26,28 +25,6 @@ static Problem *evident_problem(const Invocation *invocation, const Outcome *fai
         return problem_new("unsupported-32-bit", GRAVITY_MACHINE, "remove -m32",
                            "toolkit %s cannot make 32-bit code", invocation->toolkit->version);
     return problem ? problem : symptom_in(failure->log, invocation->toolkit);
-}
-
-/* ptxas 12.0 dies of a segmentation fault on an empty file, and up to 12.6 on a byte order mark. */
-static Problem *not_ptx(const Invocation *invocation, const Outcome *failure)
-{
-    if (failure->stage != STAGE_PTXAS || invocation->inputs->len != 1)
-        return NULL;
-
-    const char *name = words_at(invocation->inputs, 0);
-    if (invocation->tool != TOOL_PTXAS && !g_str_has_suffix(name, ".ptx"))
-        return NULL;
-
-    g_autofree char *path = path_absolute(name, invocation->directory);
-    g_autofree char *text = file_read_text(path, NULL);
-    if (text && skip_bom(text) != text)
-        return problem_new("ptx-byte-order-mark", GRAVITY_MACHINE, "save it without one",
-                           "%s begins with a byte order mark, which no ptxas can read", name);
-    if (text && text_matches(text, "\\A(?:\\s++|//.*+)*+\\z"))
-        return problem_new("empty-ptx", GRAVITY_MACHINE,
-                           "see why the step that writes it failed, such as a full disk",
-                           "%s is empty, so ptxas has nothing to compile", name);
-    return NULL;
 }
 
 Problem *health_mixed_toolkit(const Toolkit *toolkit)
@@ -124,9 +101,9 @@ static Problem *diagnose(const Invocation *invocation, const Outcome *failure,
                          const CompileOptions *options)
 {
     g_autoptr(Problem) evident = evident_problem(invocation, failure);
-    Problem *problem = not_ptx(invocation, failure);
+    Problem *problem = NULL;
 
-    if (!problem && evident && g_str_equal(evident->id, "unsupported-ptx-version"))
+    if (evident && g_str_equal(evident->id, "unsupported-ptx-version"))
         problem = health_mixed_toolkit(invocation->toolkit);
     if (problem)
         return problem;
