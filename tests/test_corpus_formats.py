@@ -21,7 +21,7 @@ def second_night(tmp_path_factory):
     corpus = make_corpus(home / "k", files, manifest)
     ptxbisect("corpus", "k", "--no-reduce", cwd=home, expect=1)
     make_corpus(corpus, {"fixed.ptx": GOOD, AWKWARD: REJECTED})
-    result = ptxbisect("corpus", "k", "--reduce-only", cwd=home, expect=1)
+    result = ptxbisect("corpus", "k", cwd=home, expect=1)
     return home / "k.ptxbisect", result.stdout
 
 

@@ -181,6 +181,8 @@ def test_reductions_past_the_budget_wait_for_the_next_night(tmp_path):
     arguments = ["--out", "out", "--reduce-only", "--format", "json", "--time-limit", "0.001"]
     first = json.loads(ptxbisect("corpus", corpus, *arguments, expect=1).stdout)
     assert first["groups"][1]["reduction"] == "pending"
+    second = json.loads(ptxbisect("corpus", corpus, *arguments[:-2]).stdout)
+    assert [group["reduction"] for group in second["groups"]] == ["done", "done"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])

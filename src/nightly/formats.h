@@ -44,6 +44,9 @@ char *phrase_no_report(const Night *night, const Group *group);
 /* A file of the group's run folder, relative to `out`; NULL when it is not there. */
 char *group_file(const Night *night, const Group *group, const char *name);
 
+/* Likewise its report.md, or the reproducer where that is all that was asked for. */
+char *group_report(const Night *night, const Group *group);
+
 /* The groups that there is something to say about, by status. The array borrows them. */
 GPtrArray *groups_to_report(const Night *night);
 

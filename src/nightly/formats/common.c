@@ -94,9 +94,19 @@ char *group_file(const Night *night, const Group *group, const char *name)
     return folder_holds(night->out, path) ? g_steal_pointer(&path) : NULL;
 }
 
+char *group_report(const Night *night, const Group *group)
+{
+    static const char *const names[] = {"report.md", "repro.cu", "repro.ptx"};
+    char *path = NULL;
+
+    for (size_t i = 0; !path && group->reduction == REDUCTION_DONE && i < G_N_ELEMENTS(names); i++)
+        path = group_file(night, group, names[i]);
+    return path;
+}
+
 char *phrase_no_report(const Night *night, const Group *group)
 {
-    g_autofree char *report = group_file(night, group, "report.md");
+    g_autofree char *report = group_report(night, group);
 
     if (report)
         return NULL;

@@ -74,7 +74,7 @@ static void add_groups(GString *page, const Night *night)
         const Group *group = groups->pdata[i];
         g_autofree char *failure = phrase_failure(group->failure);
         g_autofree char *count = g_strdup_printf("%u", group->members->len);
-        g_autofree char *report = group_file(night, group, "report.md");
+        g_autofree char *report = group_report(night, group);
         g_autofree char *excuse = phrase_no_report(night, group);
 
         add_row(page, status_name(group->status), group->id, failure, count,

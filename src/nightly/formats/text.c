@@ -40,7 +40,7 @@ static char *shown_path(const Night *night, const char *name)
 
 static void add_report_row(GString *text, const Night *night, const Group *group)
 {
-    g_autofree char *report = group_file(night, group, "report.md");
+    g_autofree char *report = group_report(night, group);
     g_autofree char *where = report ? shown_path(night, report) : phrase_no_report(night, group);
 
     add_row(text, "", STATUS_PASS, "%s%s: %s", group->was_open ? "known as " : "", group->id,
