@@ -17,6 +17,7 @@ typedef struct {
     guint orphans;   /* how much the pass expects the sweep to remove as well; may be 0 */
     bool is_guess;   /* tried early and by itself */
     bool moves_code; /* what it deletes in one place comes back in another */
+    bool ignores_zones; /* it is part of pruning, which no zone is closed to */
 } Edit;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* CUDA C++ for the search: its passes, its sweep, and what its tokens weigh. */
+#include "reducer/cuda/estimate.h"
 #include "reducer/passes/cuda/pass.h"
 
 static void visit_nodes(const Subject *subject, EditList *edits,
@@ -60,38 +61,7 @@ static guint weigh(const Token *token)
     return weight + (token->name ? 2 : token_is(token, "{") ? 4 : token_is(token, "<<<") ? 8 : 0);
 }
 
-/* A name's share of what was reached through it, were all its mentions to go. */
-static void estimate(const Subject *subject, EditList *edits)
-{
-    const CudaTree *tree = subject->tree;
-    const Source *source = subject->source;
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    g_autofree double *before = g_new0(double, source->count + 1);
-
-    for (guint i = 0; i < source->count; i++)
-        if (tree->reach->wakes[i])
-            g_hash_table_insert(reached, GUINT_TO_POINTER(source->tokens[i].name),
-                                GUINT_TO_POINTER(tree->reach->wakes[i]));
-    for (guint i = 0; i < source->count; i++) {
-        GQuark name = source->tokens[i].name;
-        guint size =
-            name ? GPOINTER_TO_UINT(g_hash_table_lookup(reached, GUINT_TO_POINTER(name))) : 0;
-        guint users = size ? MAX(tree_mentions(tree, name)->len, 2) - 1 : 1;
-
-        before[i + 1] = before[i] + 5.0 * size / users;
-    }
-    for (guint i = 0; i < edits->edits->len; i++) {
-        Edit *edit = edits->edits->pdata[i];
-        double orphans = 0;
-
-        for (guint j = 0; j < edit->splices->len && !edit->moves_code; j++)
-            orphans += before[edit_splice_at(edit, j)->span.end] -
-                       before[edit_splice_at(edit, j)->span.start];
-        edit->orphans += (guint)MIN(orphans, 5.0 * source->count);
-    }
-}
-
 const Grammar cuda_grammar = {
-    passes,   G_N_ELEMENTS(passes),      parse, free_tree, sweep, weigh,
-    estimate, .sweep_is_optional = true,
+    passes,        G_N_ELEMENTS(passes),      parse, free_tree, sweep, weigh,
+    cuda_estimate, .sweep_is_optional = true,
 };

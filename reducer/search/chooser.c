@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-#define PRIOR_TRIALS 4.0
-#define FORGETTING 0.93     /* of a pass's record, at each failure */
+#define LEARNING_RATE 0.6   /* how far one surprise moves the log odds of a pass */
 #define SUSPECT_ODDS 0.15   /* of an edit that deletes what the evidence points at */
 #define RETRY_ODDS 0.2      /* for each earlier failure */
 #define PROVED_CHANCE 0.995 /* it worked, but on a version that another win overtook */
@@ -16,7 +15,7 @@
 struct Belief {
     guint64 key;
     double chance; /* 0: still that of its pass */
-    double blame;  /* how much of a failure its pass has been charged for it */
+
     bool in_flight, skips_sweep;
     bool has_failed;
     /* Of its last failure. */
@@ -25,15 +24,11 @@ struct Belief {
     guint64 context, weight;
 };
 
-typedef struct {
-    double wins, losses;
-} Record;
-
 struct Chooser {
     const Grammar *grammar;
     bool exhaustive;
     GHashTable *beliefs;
-    Record *records; /* for each pass: of ordinary edits, then of suspect ones */
+    double *biases; /* the learnt log odds of each pass: of ordinary edits, then of suspect ones */
 };
 
 Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
@@ -42,14 +37,14 @@ Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
 
     *chooser = (Chooser){grammar, exhaustive,
                          g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                         g_new0(Record, 2 * (gsize)grammar->pass_count)};
+                         g_new0(double, 2 * (gsize)grammar->pass_count)};
     return chooser;
 }
 
 void chooser_free(Chooser *chooser)
 {
     g_hash_table_unref(chooser->beliefs);
-    g_free(chooser->records);
+    g_free(chooser->biases);
     g_free(chooser);
 }
 
@@ -58,25 +53,20 @@ static double with_odds(double chance, double odds)
     return chance * odds / (chance * odds + 1 - chance);
 }
 
-static Record *record_of(const Chooser *chooser, const Offer *offer)
+static double *bias_of(const Chooser *chooser, const Offer *offer)
 {
-    return &chooser->records[2 * offer->edit->pass + offer->is_suspect];
+    return &chooser->biases[2 * offer->edit->pass + offer->is_suspect];
 }
 
 static double chance_of(const Chooser *chooser, const Offer *offer)
 {
-    const Record *record = record_of(chooser, offer);
-    double prior = with_odds(chooser->grammar->passes[offer->edit->pass].chance,
-                             offer->is_suspect ? SUSPECT_ODDS : 1);
-    double learnt =
-        (record->wins + PRIOR_TRIALS * prior) / (record->wins + record->losses + PRIOR_TRIALS);
-    double odds = offer->edit->odds;
-
-    for (guint i = 0; i < MIN(offer->belief->failures, 4); i++)
-        odds *= RETRY_ODDS;
     if (offer->belief->chance > 0)
         return offer->belief->chance;
-    return CLAMP(with_odds(learnt, odds), 1e-6, 1 - 1e-6);
+
+    double odds = offer->edit->odds * exp(*bias_of(chooser, offer)) *
+                  pow(RETRY_ODDS, offer->belief->failures) * (offer->is_suspect ? SUSPECT_ODDS : 1);
+    return CLAMP(with_odds(chooser->grammar->passes[offer->edit->pass].chance, odds), 1e-6,
+                 1 - 1e-6);
 }
 
 /* Invalid code may be valid once its surroundings change. What lost the failure will lose it again,
@@ -266,25 +256,11 @@ Batch *chooser_pick(Chooser *chooser, Round *round)
     return g_steal_pointer(&batch);
 }
 
-static void charge(Chooser *chooser, const Offer *offer, double blame)
+/* The pass gains or loses by how much better or worse the edit did than was expected. */
+static void revise(Chooser *chooser, const Offer *offer, double expected, double chance)
 {
-    Record *record = record_of(chooser, offer);
-    double more = MAX(blame - offer->belief->blame, 0);
-    double kept = pow(FORGETTING, more);
-
-    offer->belief->blame += more;
-    *record = (Record){record->wins * kept, record->losses * kept + more};
-}
-
-static void learn_success(Chooser *chooser, const Offer *offer)
-{
-    Record *record = record_of(chooser, offer);
-    Belief *belief = offer->belief;
-
-    record->wins += belief->chance < PROVED_CHANCE;
-    record->losses = MAX(record->losses - belief->blame, 0);
-    belief->blame = 0;
-    belief->chance = PROVED_CHANCE;
+    *bias_of(chooser, offer) += LEARNING_RATE * (chance - expected);
+    offer->belief->chance = chance;
 }
 
 static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer *offer)
@@ -292,7 +268,7 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
     Belief *belief = offer->belief;
 
     if (!batch->was_refused)
-        charge(chooser, offer, 1);
+        revise(chooser, offer, chance_of(chooser, offer), 0);
     belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
                           chooser->grammar->sweep_is_optional && !offer->edit->is_guess;
     belief->has_failed = !belief->skips_sweep;
@@ -315,8 +291,7 @@ static void learn_joint_failure(Chooser *chooser, const GPtrArray *offers, doubl
         /* Never quite the same chance, or the same batch could be picked for ever. */
         double chance = MIN((chances[i] - all_work) / (1 - all_work), chances[i] * (1 - 1e-6));
 
-        offer->belief->chance = CLAMP(chance, 1e-6, ceiling);
-        charge(chooser, offer, 1 - offer->belief->chance);
+        revise(chooser, offer, chances[i], CLAMP(chance, 1e-6, ceiling));
     }
 }
 
@@ -327,7 +302,8 @@ void chooser_learn(Chooser *chooser, const Batch *batch)
     for (guint i = 0; i < offers->len; i++) {
         ((Offer *)offers->pdata[i])->belief->in_flight = false;
         if (batch->verdict == VERDICT_SAME)
-            learn_success(chooser, offers->pdata[i]);
+            revise(chooser, offers->pdata[i],
+                   MIN(chance_of(chooser, offers->pdata[i]), PROVED_CHANCE), PROVED_CHANCE);
     }
     if (batch->verdict == VERDICT_SAME || batch->verdict == VERDICT_UNKNOWN)
         return;

@@ -59,7 +59,7 @@ static void add_offer(Round *round, const Edit *edit, const Totals *totals)
         Span span = splice->span;
         const Totals *from = &totals[span.start], *to = &totals[span.end];
 
-        if (to->locked != from->locked)
+        if (to->locked != from->locked && !edit->ignores_zones)
             return;
         offer.gain += (double)(to->weight - from->weight);
         suspects += to->suspects - from->suspects;

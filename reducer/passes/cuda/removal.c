@@ -7,7 +7,7 @@ void remove_node(const View *view, Edit *edit, const Node *node)
     bool is_else = node_is_controlled(node) && is(view, node->span.start - 1, "else");
 
     if (node_is_controlled(node) && !is_else)
-        edit_replace(edit, view->source, node->span, ";");
+        edit_replace(edit, view->source, node->span, node->parent->kind == NODE_TRY ? "{}" : ";");
     else
         edit_delete(edit, (Span){node->span.start - is_else, node->span.end});
 }

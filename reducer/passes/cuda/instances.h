@@ -1,0 +1,7 @@
+#pragma once
+
+#include "reducer/passes/cuda/substitution.h"
+
+/* Of GArray of Token: a few argument lists with which a template is used, each of which means the
+ * same wherever it stands. Those that the source spells out come before libclang's. */
+GPtrArray *instances_of(const View *view, const Node *template);

@@ -1,0 +1,87 @@
+/* Offers a plainer type for a variable, field, parameter or result: the type that it really is,
+ * int, or as many chars as it has bytes. */
+#include "reducer/passes/cuda/expressions.h"
+#include "reducer/passes/cuda/substitution.h"
+
+/* The type's own tokens: without `static`, `__shared__` and the like before them. */
+static Span plain_part(const View *view, Span type)
+{
+    while (type.start < type.end && (is_any(view, type.start, WORDS_STORAGE) ||
+                                     view->tokens[type.start].kind == TOKEN_STRING ||
+                                     syntax_skip_attributes(view->syntax, type.start) > type.start))
+        type.start = MAX(syntax_skip_attributes(view->syntax, type.start), type.start + 1);
+    return type;
+}
+
+static bool has_name(const View *view, Span span)
+{
+    for (guint i = span.start; i < span.end; i++)
+        if (view->tokens[i].name || is_any(view, i, "auto " WORDS_TYPEOF))
+            return true;
+    return false;
+}
+
+static void offer_int(const View *view, Span type, const char *real)
+{
+    if (span_length(type) > 1 || (has_name(view, type) && !is(view, type.start, "auto")))
+        edits_replace(view->edits, type, "int")->odds = real && type_is_scalar(real) ? 1.5 : 0.4;
+}
+
+static void offer_whole(const View *view, const Declarator *declarator, const char *type,
+                        double odds)
+{
+    g_autofree char *text = declaration_of(type, view->tokens[declarator->name].text);
+
+    if (text)
+        edits_replace(view->edits,
+                      (Span){plain_part(view, declarator->type).start, declarator->value.start},
+                      text)
+            ->odds = odds;
+}
+
+static void retype(const View *view, const Declarator *declarator, bool is_alone)
+{
+    Span type = plain_part(view, declarator->type);
+    bool is_named = declarator->name != SYNTAX_NONE;
+    const char *real = is_named ? fact(view, FACT_TYPE, only(declarator->name)) : NULL;
+    const char *size = is_named ? fact(view, FACT_SIZE, only(declarator->name)) : NULL;
+
+    offer_int(view, type, real);
+    if (!is_alone || !is_named)
+        return;
+    if (real && has_name(view, type) && strlen(real) < 100)
+        offer_whole(view, declarator, real, 2);
+    if (size && (!real || !type_is_scalar(real)) && !has(view, declarator->span, "& &&") &&
+        span_is_empty(declarator->value)) {
+        g_autofree char *array = g_strdup_printf("char[%s]", size);
+
+        offer_whole(view, declarator, array, 1);
+    }
+    for (guint i = declarator->span.start; i < declarator->value.start;
+         i = syntax_skip(view->syntax, i))
+        if (is(view, i, "["))
+            edits_delete(view->edits, syntax_group(view->syntax, i, "["))->odds = 0.4;
+}
+
+void propose_types(const View *view, const Node *node)
+{
+    if (node->kind == NODE_VARIABLE ||
+        (node->kind == NODE_ALIAS && is(view, node->head.start, "typedef"))) {
+        g_autoptr(GArray) declarators = syntax_declarators(view->syntax, node);
+
+        retype(view, declarator_at(declarators, 0), declarators->len == 1);
+    } else if (node->kind == NODE_ALIAS && is(view, node->head.start, "using")) {
+        offer_int(view, node->value, NULL);
+    } else if (node->kind == NODE_FUNCTION || node->kind == NODE_LAMBDA) {
+        g_autoptr(GArray) parameters = syntax_parameters(view->syntax, node->parentheses);
+        Span result = result_type(view, node);
+        const char *real =
+            node->name == SYNTAX_NONE ? NULL : fact(view, FACT_TYPE, only(node->name));
+
+        for (guint i = 0; i < parameters->len; i++)
+            retype(view, declarator_at(parameters, i), true);
+        if (real && has_name(view, result) && !strchr(real, '('))
+            edits_replace(view->edits, result, real)->odds = 2;
+        offer_int(view, result, real);
+    }
+}
