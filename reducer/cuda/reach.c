@@ -374,8 +374,9 @@ static void start(Walk *walk, const Syntax *syntax, GHashTable *roots)
     for (guint i = 0; i < count; i++) {
         const Node *node = syntax_node(syntax, i);
 
-        if (node->kind == NODE_CLASS && node->name != SYNTAX_NONE && is_unit(node) &&
-            !class_of(node))
+        if ((node->kind == NODE_CLASS ||
+             (node->kind == NODE_ENUM && has_word(syntax, node, "class"))) &&
+            node->name != SYNTAX_NONE && is_unit(node) && !class_of(node))
             walk->names[syntax->tokens[node->name].name].flags |= NAME_OF_CLASS;
     }
     walk->names[0].flags = 0;

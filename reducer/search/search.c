@@ -95,7 +95,9 @@ static void describe(Search *search)
 
     Unlocked unlocked = unlock(search);
     Facts *facts = search->oracle->describe(search->oracle->data, source);
-    search->describe_seconds += relock(unlocked);
+    double seconds = relock(unlocked);
+    g_debug("libclang %s in %.3f s", facts ? "answers" : "gives up", seconds);
+    search->describe_seconds += seconds;
     search->is_describing = false;
     if (facts) {
         facts_unref(search->facts);

@@ -59,26 +59,32 @@ static Source *read_units(const Trial *trial, Isolated *isolated)
     return source_join(units);
 }
 
-/* Pins the declarations of the names that the compiler misses. Returns whether any was new. */
-static bool pin_missed_names(Source *whole, const Outcome *outcome)
+/* Keeps the declarations of these names through every sweep. Returns whether any was new. */
+static bool pin(Source *whole, const Words *names)
 {
-    g_autoptr(GPtrArray) errors = diagnostic_errors(outcome->log);
-    g_autoptr(Words) names = words_new();
-    g_autoptr(GHashTable) missed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     bool is_new = false;
 
-    for (guint i = 0; i < errors->len; i++)
-        diagnostic_add_names(errors->pdata[i], names);
     for (guint i = 0; i < names->len; i++)
-        g_hash_table_add(missed, GUINT_TO_POINTER(g_quark_from_string(words_at(names, i))));
+        g_hash_table_add(wanted, GUINT_TO_POINTER(g_quark_from_string(words_at(names, i))));
     for (Token *token = whole->tokens; token->kind != TOKEN_END; token++) {
         if (token->zone != ZONE_USER && !(token->flags & TOKEN_PINNED) &&
-            g_hash_table_contains(missed, GUINT_TO_POINTER(token->name))) {
+            g_hash_table_contains(wanted, GUINT_TO_POINTER(token->name))) {
             token->flags |= TOKEN_PINNED;
             is_new = true;
         }
     }
     return is_new;
+}
+
+static bool pin_missed_names(Source *whole, const Outcome *outcome)
+{
+    g_autoptr(GPtrArray) errors = diagnostic_errors(outcome->log);
+    g_autoptr(Words) names = words_new();
+
+    for (guint i = 0; i < errors->len; i++)
+        diagnostic_add_names(errors->pdata[i], names);
+    return pin(whole, names);
 }
 
 static bool try_source(Trial *trial, Isolated *isolated, Source *source)
@@ -89,8 +95,8 @@ static bool try_source(Trial *trial, Isolated *isolated, Source *source)
     g_clear_pointer(&isolated->outcome, outcome_free);
     isolated->source = source;
     isolated->outcome = trial_reproduce(trial, source, &verdict, &isolated->ptx);
-    g_debug("pruned to %u tokens, %u with the prelude: %s", source_size(source), source->count,
-            isolated->outcome->message);
+    g_debug("pruned to %u tokens, %u with the prelude: %.3000s", source_size(source), source->count,
+            verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
     if (verdict != VERDICT_SAME && trial->shortcut->has_line_info &&
         isolated->outcome->stage == STAGE_PTXAS) {
         trial->shortcut->has_line_info = false;
@@ -131,6 +137,12 @@ Isolated *isolate(Trial *trial)
     if (!whole)
         return NULL;
     context->result->original_tokens = user_size(whole);
+    if (context->result->failure->stage == STAGE_HOST) {
+        /* cudafe++ calls these from the bodies that it writes for kernels and device functions. */
+        g_autoptr(Words) called = words_of("cudaLaunchKernel", "exit", NULL);
+
+        pin(whole, called);
+    }
     trial->shortcut->has_line_info = context->result->failure->stage == STAGE_PTXAS;
 
     bool shows = try_pruning(trial, isolated, whole, 1 << ZONE_LIBRARY | 1 << ZONE_PRELUDE) ||

@@ -9,7 +9,7 @@
 #include "sys/parallel.h"
 
 /* These leave every surviving token where the user wrote it. */
-#define DELETING_PASSES "focus unused declarations statements bodies"
+#define DELETING_PASSES "focus libraries uninstantiated unused declarations statements bodies"
 #define DELETING_COMPILES 120
 /* Less than this is a few typedefs, not a library that the failure passes through. */
 #define LIBRARY_TOKENS 60

@@ -258,7 +258,7 @@ void visit_expressions(const View *view, const Node *node, ExpressionVisitor vis
     }
 }
 
-const char *type_of(const View *view, Span span)
+const char *known_type(const View *view, Span span)
 {
     const char *type = fact(view, FACT_TYPE, span);
 

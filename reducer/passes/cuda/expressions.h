@@ -18,7 +18,7 @@ typedef void (*ExpressionVisitor)(const View *view, const Node *node, const Expr
 void visit_expressions(const View *view, const Node *node, ExpressionVisitor visit);
 
 /* From libclang, without a leading const; NULL when it is not known. */
-const char *type_of(const View *view, Span span);
+const char *known_type(const View *view, Span span);
 
 /* An arithmetic or pointer type. */
 bool type_is_scalar(const char *type);

@@ -17,9 +17,22 @@ static GArray *arguments_at(const View *view, const Node *kernel, guint use, gui
     return deduced ? tokens_of_text(view, deduced) : NULL;
 }
 
-static void add_instance(GArray *tokens, const View *view, guint use, const GArray *arguments)
+/* Those around the kernel but not around `place`: a using-directive may have hidden the need. */
+static void add_namespaces(GArray *tokens, const View *view, const Node *namespace,
+                           const Node *place)
 {
-    tokens_add_span(tokens, view->source, (Span){qualified_name(view, use).start, use + 1});
+    if (!namespace->parent || span_covers(namespace->span, place->span))
+        return;
+    add_namespaces(tokens, view, namespace->parent, place);
+    if (name_of(view, namespace)) {
+        tokens_add_span(tokens, view->source, only(namespace->name));
+        tokens_add_text(tokens, view->source, "::");
+    }
+}
+
+static void add_instance(GArray *tokens, const View *view, Span name, const GArray *arguments)
+{
+    tokens_add_span(tokens, view->source, name);
     tokens_add_text(tokens, view->source, "<");
     tokens_add_all(tokens, arguments);
     tokens_add_text(tokens, view->source, ">");
@@ -39,7 +52,8 @@ static void offer_instantiation(const View *view, const Node *kernel, guint use,
 
     GArray *tokens = edit_splice(edits_add(view->edits), host->span);
     tokens_add_text(tokens, view->source, "template __global__ void");
-    add_instance(tokens, view, use, arguments);
+    add_namespaces(tokens, view, kernel->parent, host);
+    add_instance(tokens, view, only(use), arguments);
     tokens_add_substituted(tokens, view, kernel->parentheses, bindings);
     tokens_add_text(tokens, view->source, ";");
 }
@@ -65,7 +79,7 @@ void propose_launches(const View *view, const Node *node)
             GArray *tokens = edit_splice(edit, (Span){name.start, call.end});
 
             tokens_add_text(tokens, view->source, "(void)");
-            add_instance(tokens, view, use, arguments);
+            add_instance(tokens, view, (Span){name.start, use + 1}, arguments);
             edit->odds = view->subject->code_matters ? 10 : 1;
             edit->moves_code = true;
         }

@@ -4,7 +4,7 @@
 
 static double odds_of(const View *view, const Expression *expression, Span part)
 {
-    const char *whole = type_of(view, expression->span), *type = type_of(view, part);
+    const char *whole = known_type(view, expression->span), *type = known_type(view, part);
     bool is_bracketed = is(view, expression->span.start, "(") &&
                         part.start == expression->span.start + 1 &&
                         part.end + 1 == expression->span.end;

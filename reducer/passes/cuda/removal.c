@@ -1,6 +1,6 @@
 #include "reducer/passes/cuda/removal.h"
 
-#define CLOSURE_LIMIT 60
+#define CLOSURE_LIMIT 100
 
 void remove_node(const View *view, Edit *edit, const Node *node)
 {
@@ -88,15 +88,25 @@ static bool is_sole_meaning(const View *view, const Node *node, guint name, GPtr
     return true;
 }
 
-void remove_with_users(const View *view, Edit *edit, const Node *node)
+/* Whether `return {};` would do. */
+static bool can_return_nothing(const View *view, const Node *jump)
 {
-    g_autoptr(GPtrArray) going = g_ptr_array_new();
+    Span type = result_type(view, function_around(jump));
+
+    return jump->kind == NODE_JUMP && !span_is_empty(type) && !has(view, type, "auto & &&");
+}
+
+void remove_all_with_users(const View *view, Edit *edit, GPtrArray *going)
+{
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(guint));
 
-    g_ptr_array_add(going, (void *)node);
     for (guint i = 0; i < going->len; i++) {
         const Node *next = going->pdata[i];
 
+        if (going->len > 1 && is_final_return(view, next) && can_return_nothing(view, next)) {
+            edit_replace(edit, view->source, next->value, "{}");
+            continue;
+        }
         if (going->len > CLOSURE_LIMIT || is_final_return(view, next)) {
             edit_abandon(edit);
             return;
@@ -107,4 +117,12 @@ void remove_with_users(const View *view, Edit *edit, const Node *node)
             if (is_sole_meaning(view, next, index_at(names, j), going))
                 add_users(view, edit, next, index_at(names, j), going);
     }
+}
+
+void remove_with_users(const View *view, Edit *edit, const Node *node)
+{
+    g_autoptr(GPtrArray) going = g_ptr_array_new();
+
+    g_ptr_array_add(going, (void *)node);
+    remove_all_with_users(view, edit, going);
 }

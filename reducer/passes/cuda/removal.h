@@ -13,5 +13,8 @@ void remove_item(const View *view, Edit *edit, Span item);
  * function's last return, or too much to follow. */
 void remove_with_users(const View *view, Edit *edit, const Node *node);
 
+/* The same for several nodes, to which it adds their users. */
+void remove_all_with_users(const View *view, Edit *edit, GPtrArray *going);
+
 /* Without it, the function would run off its end. */
 bool is_final_return(const View *view, const Node *node);

@@ -7,7 +7,7 @@ static void offer_value(const View *view, G_GNUC_UNUSED const Node *node,
                         const Expression *expression)
 {
     Span span = expression->span;
-    const char *type = type_of(view, span);
+    const char *type = known_type(view, span);
     bool has_name = false;
 
     for (guint i = span.start; i < span.end; i++)

@@ -13,7 +13,7 @@ static bool is_suspect(const View *view, Span span)
 
 static void offer_store_into(const View *view, const Node *variable, Span rest)
 {
-    const char *type = type_of(view, only(variable->name));
+    const char *type = known_type(view, only(variable->name));
     g_autofree char *store =
         g_strdup_printf("((volatile char *)%s%s)[threadIdx.x] = 0;",
                         type && strchr(type, '[') ? "" : "&", view->tokens[variable->name].text);
@@ -28,7 +28,7 @@ static void offer_store_into(const View *view, const Node *variable, Span rest)
 
 static void offer_store_of(const View *view, const Node *kernel, const Node *variable, Span rest)
 {
-    const char *type = type_of(view, only(variable->name));
+    const char *type = known_type(view, only(variable->name));
     g_autoptr(GArray) calls = calls_of(view, kernel);
 
     if (!type || !type_is_scalar(type) || calls->len > 0)

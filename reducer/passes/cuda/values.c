@@ -27,7 +27,7 @@ static bool offer_old_parameter(const View *view, const Node *function, Span spa
     for (guint i = 0; i < parameters->len; i++) {
         guint name = declarator_at(parameters, i)->name;
 
-        if (name == SYNTAX_NONE || g_strcmp0(type_of(view, only(name)), type) != 0)
+        if (name == SYNTAX_NONE || g_strcmp0(known_type(view, only(name)), type) != 0)
             continue;
         /* Towards the first, so that the others become unused. */
         if (span_length(span) > 1 || view->tokens[name].name != view->tokens[span.start].name) {
@@ -88,7 +88,7 @@ static void offer(const View *view, const Node *node, const Expression *expressi
 {
     Span span = expression->span;
     const Node *function = node_enclosing(node->parent, NODE_FUNCTION);
-    const char *type = type_of(view, span);
+    const char *type = known_type(view, span);
 
     if (expression->is_statement || g_strcmp0(type, "void") == 0)
         return;

@@ -59,7 +59,7 @@ static void offer_propagation(const View *view, const Node *node, const Declarat
 static void offer_as_parameter(const View *view, const Node *node, const Declarator *declarator)
 {
     const Node *function = function_around(node);
-    const char *type = type_of(view, only(declarator->name));
+    const char *type = known_type(view, only(declarator->name));
 
     if (!function || function->kind != NODE_FUNCTION ||
         has(view, declarator->type, "__shared__ constexpr static") ||
@@ -87,7 +87,7 @@ static void offer_as_parameter(const View *view, const Node *node, const Declara
 static void offer_halves(const View *view, const Node *node, const Declarator *declarator,
                          const GArray *uses)
 {
-    const char *type = type_of(view, only(declarator->name));
+    const char *type = known_type(view, only(declarator->name));
     bool is_assigned_first = uses->len > 0 && is(view, index_at(uses, 0) + 1, "=");
     bool needs_value =
         view->subject->code_matters && node_is_local(node) && uses->len > 0 && !is_assigned_first;

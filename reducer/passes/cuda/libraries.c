@@ -1,0 +1,60 @@
+/* A library stays whole until its last use goes, so no single deletion makes candidates cheaper.
+ * Offers to delete all the user's code that mentions one of its names. */
+#include "reducer/passes/cuda/removal.h"
+
+#define WORTHWHILE_TOKENS 200
+
+static void add_user(const View *view, GPtrArray *going, guint mention)
+{
+    const Node *user = syntax_node_at(view->syntax, mention);
+
+    if (user->kind == NODE_LAMBDA)
+        user = user->parent;
+    if (user->parent && user->kind != NODE_NAMESPACE && !g_ptr_array_find(going, user, NULL))
+        g_ptr_array_add(going, (void *)user);
+}
+
+static guint size_of(const View *view, const GPtrArray *declarations)
+{
+    guint size = 0;
+
+    for (guint i = 0; i < declarations->len; i++) {
+        const Node *node = declarations->pdata[i];
+
+        if (view->tokens[node->span.start].zone == ZONE_LIBRARY && outermost(node) == node)
+            size += span_length(node->span);
+    }
+    return size;
+}
+
+static void offer(const View *view, GQuark name, guint size)
+{
+    const GArray *mentions = tree_mentions(view->tree, name);
+    g_autoptr(GPtrArray) going = g_ptr_array_new();
+    Edit *edit = edits_add(view->edits);
+
+    for (guint i = 0; i < mentions->len; i++)
+        if (view->tokens[index_at(mentions, i)].zone == ZONE_USER)
+            add_user(view, going, index_at(mentions, i));
+    remove_all_with_users(view, edit, going);
+    edit->orphans = 5 * size;
+}
+
+void propose_libraries(const View *view, const Node *node)
+{
+    if (node->kind != NODE_ROOT)
+        return;
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < view->source->count; i++) {
+        GQuark name = view->tokens[i].zone == ZONE_USER ? view->tokens[i].name : 0;
+        bool is_qualified = is(view, i + 1, "::") || is(view, i - 1, "::");
+
+        if (!name || !is_qualified || !g_hash_table_add(seen, GUINT_TO_POINTER(name)))
+            continue;
+
+        guint size = size_of(view, tree_declarations(view->tree, name));
+        if (size > WORTHWHILE_TOKENS)
+            offer(view, name, size);
+    }
+}
