@@ -35,6 +35,21 @@ static const Value *evaluate_arguments(Path *path, const Node *node)
     return arguments;
 }
 
+bool frame_was_given(const Frame *frame, const Object *object)
+{
+    for (guint i = 0; frame->arguments && i < frame->function->parameters->len; i++) {
+        const Type *type = ((const Variable *)frame->function->parameters->pdata[i])->type;
+        Value argument = frame->arguments[i];
+        const Cell *cell = argument.object && type->element && type->element->kind == TYPE_POINTER
+                               ? memory_cell(argument.object, argument.number, type->element->size)
+                               : NULL;
+
+        if (argument.object == object || (cell && cell->value.object == object))
+            return true;
+    }
+    return false;
+}
+
 static bool is_running(const Path *path, const Function *function)
 {
     for (const Frame *frame = path->frame; frame; frame = frame->caller)

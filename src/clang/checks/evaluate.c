@@ -67,7 +67,9 @@ Value convert(Path *path, Value value, const Type *type)
         return convert_integer(path, value, type);
     if (type->kind == TYPE_BOOL && !value.object && number_is_constant(value.number))
         return value_of(number_of(value.number.constant != 0));
-    if (type->kind == TYPE_POINTER && !value.object && !number_is(value.number, 0))
+    /* The 8 of `device_pointer + 8` is converted to a CUdeviceptr too. */
+    if (type->kind == TYPE_POINTER && !value.object && !number_is(value.number, 0) &&
+        type->element->clang.kind != CXType_Invalid)
         return value_unknown(path, type, true, NULL);
     return value;
 }
@@ -278,7 +280,7 @@ Value evaluate(Path *path, const Node *node)
         return locate(path, node);
     switch (node->kind) {
     case NODE_CONSTANT:
-        return (Value){.number = number_of(node->value), .origin = node};
+        return (Value){.number = number_of(node->value), .origin = node_spelling(node)};
     case NODE_VARIABLE:
     case NODE_MEMBER:
     case NODE_INDEX:

@@ -243,15 +243,17 @@ bool known_to_grow_from_zero(Algebra *algebra, Number number)
 
         for (guint j = 0; j < MAX_DEGREE && term->symbols[j]; j++) {
             Number symbol = number_of_symbol(algebra, term->symbols[j]);
+            Range range = symbol_range(algebra, term->symbols[j]);
 
-            symbol.constant = symbol_range(algebra, term->symbols[j]).low;
-            if (symbol.constant < 0)
+            if (range.low < 0)
                 return false;
+            symbol.constant = range.low;
+            symbol.count = range.high > range.low;
             product = number_multiply(algebra, product, symbol);
         }
         shifted = number_add(algebra, shifted, product);
     }
-    return shifted.constant >= 0 && number_only_grows(shifted) &&
+    return shifted.constant >= 0 && !number_is(shifted, 0) && number_only_grows(shifted) &&
            !number_is_vague(algebra, shifted);
 }
 

@@ -12,8 +12,8 @@ Range known_range(Algebra *algebra, Number number);
 bool known_zero(Algebra *algebra, Number number);
 bool known_nonzero(Algebra *algebra, Number number);
 
-/* Whether `number` is at its least where each symbol is, and not negative there. Ranges alone
- * cannot tell that of `w * h - w`. */
+/* Whether `number` is not negative where each symbol is at its least, and grows from there. Ranges
+ * alone cannot tell that of `w * h - w`. */
 bool known_to_grow_from_zero(Algebra *algebra, Number number);
 
 /* `scope`, when it is not NULL, is a name under which the fact can be retracted. */

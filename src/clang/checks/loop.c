@@ -15,7 +15,9 @@ typedef struct {
     const Node *node, *condition, *body, *step;
     Gap gaps[ROUNDS_OBSERVED + 1];  /* at the latest tests, newest first */
     guint first_write, last_object; /* when the latest round began */
-    char first_scope, later_scope;  /* their addresses name facts */
+    bool is_shared;                 /* see is_shared_by_threads */
+    Number shared_stride;
+    char first_scope, later_scope; /* their addresses name facts */
 } Loop;
 
 static bool leaves(const Node *node, G_GNUC_UNUSED void *data)
@@ -103,6 +105,11 @@ static bool is_steady(const Loop *loop, const Variable *variable)
             (!contains(loop->body, NODE_CONTINUE) && always_steps(loop, loop->body, variable)));
 }
 
+static bool can_be_left(const Loop *loop)
+{
+    return contains(loop->body, NODE_BREAK) || node_any(loop->body, leaves, NULL);
+}
+
 /* How many rounds come after the one that is about to run. */
 static bool count_rounds_left(const Loop *loop, Number *rounds)
 {
@@ -114,7 +121,7 @@ static bool count_rounds_left(const Loop *loop, Number *rounds)
     if (!gaps[0].is_known || !gaps[1].is_known || !gaps[2].is_known ||
         !number_distance(gaps[1].steps, gaps[0].steps, &stride) ||
         !number_distance(gaps[2].steps, gaps[1].steps, &earlier) || stride != earlier ||
-        stride <= 0 || contains(loop->body, NODE_BREAK) || node_any(loop->body, leaves, NULL))
+        stride <= 0 || can_be_left(loop))
         return false;
 
     Number beyond = number_subtract(algebra, gaps[0].steps, number_of(1));
@@ -125,6 +132,33 @@ static bool count_rounds_left(const Loop *loop, Number *rounds)
     else
         *rounds = number_derive(algebra, "/", beyond, number_of(stride));
     return beyond.constant >= 0 || !number_is_constant(beyond);
+}
+
+static bool is_builtin(const Algebra *algebra, const Term *term, const char *prefix)
+{
+    const char *name = symbol_at(algebra, term->symbols[0])->name;
+
+    return name && g_str_has_prefix(name, prefix);
+}
+
+/* In `for (i = threadIdx.x; i < n; i += blockDim.x)` some thread has n - 1 as its last. */
+static bool is_shared_by_threads(const Loop *loop, Number *stride)
+{
+    Algebra *algebra = &loop->path->algebra;
+    const Gap *gaps = loop->gaps;
+
+    if (!gaps[0].is_known || !gaps[1].is_known || can_be_left(loop))
+        return false;
+    *stride = number_subtract(algebra, gaps[1].steps, gaps[0].steps);
+    if (stride->count != 1 || stride->constant != 0 || stride->terms->factor != 1 ||
+        !(is_builtin(algebra, stride->terms, "blockDim") ||
+          is_builtin(algebra, stride->terms, "gridDim")))
+        return false;
+    for (guint i = 0; i < gaps[0].steps.count; i++)
+        if (gaps[0].steps.terms[i].factor == -1 &&
+            is_builtin(algebra, &gaps[0].steps.terms[i], "threadIdx"))
+            return true;
+    return false;
 }
 
 static void advance_cell(const Loop *loop, const Write *write, Number rounds)
@@ -140,8 +174,12 @@ static void advance_cell(const Loop *loop, const Write *write, Number rounds)
     bool same_object = write->before && write->before->object == value->object;
     if (same_object && is_steady(loop, write->object->variable)) {
         Number stride = number_subtract(&path->algebra, value->number, write->before->number);
+        bool is_shared = loop->is_shared && number_equal(stride, loop->shared_stride);
 
-        *value = value_offset(path, *value, number_multiply(&path->algebra, stride, rounds));
+        *value = value_offset(
+            path, *value,
+            is_shared ? number_subtract(&path->algebra, loop->gaps[0].steps, number_of(1))
+                      : number_multiply(&path->algebra, stride, rounds));
     } else if (same_object || !value->object) {
         value->number = number_vague(&path->algebra, RANGE_ALL);
         value->part = NULL;
@@ -202,6 +240,11 @@ static Flow run_last_rounds(Loop *loop)
     Number rounds;
     bool is_counted = count_rounds_left(loop, &rounds);
 
+    loop->is_shared = !is_counted && is_shared_by_threads(loop, &loop->shared_stride);
+    if (loop->is_shared) {
+        rounds = number_vague(&path->algebra, RANGE_FROM(0));
+        is_counted = true;
+    }
     retract(&path->algebra, &loop->later_scope);
     if (is_counted)
         advance(loop, rounds);
@@ -217,7 +260,7 @@ static Flow run_last_rounds(Loop *loop)
             return flow;
         if (!test(loop, &(Bias){false, &loop->later_scope}))
             return FLOW_NEXT;
-        is_counted = false;
+        is_counted = loop->is_shared = false;
     }
     path->ended = true;
     return FLOW_RETURN;

@@ -5,8 +5,9 @@
 
 typedef struct {
     Program *program;
-    Function *function; /* NULL in the initializer of a global or a field */
-    bool switched_off;  /* within the arm that a constant condition never takes */
+    Function *function;   /* NULL in the initializer of a global or a field */
+    bool switched_off;    /* within the arm that a constant condition never takes */
+    const Node *selector; /* for the block of a switch: what it switches on */
     guint depth;
 } Lowering;
 
@@ -36,6 +37,8 @@ const Node *lower_fold(Node *node);
 /* Lowers an arm that is taken when `condition` is `when`. */
 const Node *lower_arm(Lowering *lowering, CXCursor cursor, const Node *condition, bool when);
 
+const Node *lower_name(Lowering *lowering, CXCursor cursor);
+const Node *lower_member(Lowering *lowering, CXCursor cursor);
 const Node *lower_call(Lowering *lowering, CXCursor cursor);
 const Node *lower_new(Lowering *lowering, CXCursor cursor);
 const Node *lower_delete(Lowering *lowering, CXCursor cursor);

@@ -71,7 +71,10 @@ const Node *lower_call(Lowering *lowering, CXCursor cursor)
         }
         if (!node->receiver || is_dispatched(cursor, node->receiver))
             node->callee = NULL;
-        return node;
+        /* A trait such as std::is_same<A, B>{} converts to a constant. */
+        return node->callee && node->callee->record->size == 1 && !node->callee->is_users
+                   ? lower_fold(node)
+                   : node;
     }
     return node->callee->does ? node : lower_fold(node);
 }

@@ -1,7 +1,6 @@
 /* Expressions. libclang shows an implicit cast as an unexposed expression and does not say what
  * kind it is, so every cast becomes one kind of node, and its two types tell the rest. */
 #include "clang/checks/lower.h"
-#include "clang/checks/text.h"
 
 #define MAX_NESTING 400
 #define MAX_LIST 64
@@ -86,75 +85,6 @@ const Node *lower_unknown(Lowering *lowering, CXCursor cursor)
     return lower_fold(lower_parent(lowering, NODE_UNKNOWN, cursor));
 }
 
-static const Node *lower_name(Lowering *lowering, CXCursor cursor)
-{
-    CXCursor target = clang_getCursorReferenced(cursor);
-
-    if (clang_isInvalidDeclaration(target))
-        lower_problem(lowering, "it uses a declaration that libclang could not parse");
-    if (target.kind != CXCursor_VarDecl && target.kind != CXCursor_ParmDecl &&
-        target.kind != CXCursor_UnexposedDecl)
-        return lower_leaf(lowering, cursor);
-
-    Node *node = node_new(lowering, NODE_VARIABLE, cursor, 0);
-    node->variable = program_variable(lowering->program, target);
-    node->name = node->variable->name;
-    if (node->variable->type->kind != TYPE_REFERENCE)
-        node->type = node->variable->type;
-    if (node->type->is_const)
-        fold(node);
-    return node;
-}
-
-/* threadIdx.x and its kin are properties in clang's headers; each becomes a variable. */
-static const Node *lower_builtin(Lowering *lowering, CXCursor cursor, CXCursor property)
-{
-    g_autoptr(GArray) operands = lower_operands(lowering, property);
-
-    if (operands->len != 1)
-        return lower_leaf(lowering, cursor);
-
-    g_autofree char *base = cursor_spelling(cursor_at(operands, 0));
-    g_autofree char *spelling = g_strdup_printf(
-        "%s.%.1s", base, text_spelled_at(property, clang_getCursorLocation(property)));
-    Node *node = node_new(lowering, NODE_VARIABLE, cursor, 0);
-
-    node->name = g_intern_string(spelling);
-    node->variable = g_hash_table_lookup(lowering->program->builtins, node->name);
-    if (!node->variable) {
-        bool is_index = g_str_has_suffix(base, "Idx");
-        bool in_block = g_str_equal(base, "threadIdx") || g_str_equal(base, "blockDim");
-
-        node->variable = ARENA_NEW(lowering->program->arena, Variable, 1);
-        *node->variable = (Variable){
-            cursor,           node->name,       node->type,
-            STORAGE_CONSTANT, .low = !is_index, .high = (in_block ? 1024 : G_MAXINT32) - is_index};
-        g_hash_table_insert(lowering->program->builtins, (char *)node->name, node->variable);
-    }
-    return node;
-}
-
-static const Node *lower_member(Lowering *lowering, CXCursor cursor)
-{
-    CXCursor target = clang_getCursorReferenced(cursor);
-
-    if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_EnumConstantDecl)
-        return lower_name(lowering, cursor);
-
-    const Field *field =
-        target.kind == CXCursor_FieldDecl ? program_field(lowering->program, target) : NULL;
-    if (!field)
-        return lower_parent(lowering, NODE_UNKNOWN, cursor);
-
-    g_autoptr(GArray) operands = lower_operands(lowering, cursor);
-    Node *node = node_new(lowering, NODE_MEMBER, cursor, 1);
-    node->field = field;
-    node->name = field->name;
-    node->children[0] = operands->len > 0 ? lower_expression(lowering, cursor_at(operands, 0))
-                                          : node_new(lowering, NODE_THIS, cursor, 0);
-    return node;
-}
-
 static const Node *lower_cast(Lowering *lowering, CXCursor cursor, CXCursor operand)
 {
     Node *node = node_new(lowering, NODE_CAST, cursor, 1);
@@ -180,10 +110,6 @@ static const Node *lower_wrapper(Lowering *lowering, CXCursor cursor)
         return lower_expression(lowering, last);
     if (cursor.kind != CXCursor_UnexposedExpr)
         return lower_cast(lowering, cursor, last);
-    if (last.kind == CXCursor_MemberRefExpr && clang_getCursorType(last).kind == CXType_Unexposed &&
-        clang_getCursorReferenced(last).kind != CXCursor_FieldDecl &&
-        clang_getCursorReferenced(last).kind != CXCursor_VarDecl)
-        return lower_builtin(lowering, cursor, last);
     /* va_arg and offsetof can have one operand too, but unlike a cast they start before it. */
     if (operands->len == 1 &&
         clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(cursor)),

@@ -28,6 +28,9 @@ const Node *lower_declaration(Lowering *lowering, CXCursor cursor)
     node->name = node->variable->name;
     if (!clang_Cursor_isNull(initializer) && node->variable->storage == STORAGE_STACK)
         node->children[0] = lower_expression(lowering, initializer);
+    if (node->children[0] && node->children[0]->kind == NODE_CONSTANT &&
+        node->variable->type->is_const)
+        node->variable->initializer = node->children[0];
     return node;
 }
 
@@ -98,32 +101,56 @@ static void add_statement(Lowering *lowering, CXCursor cursor, GPtrArray *statem
         g_ptr_array_add(statements, (Node *)lower_statement(lowering, cursor));
 }
 
-static bool always_returns(const Node *node)
+static bool always_leaves(const Node *node)
 {
     if (!node)
         return false;
     if (node->kind == NODE_BLOCK && node->count > 0)
-        return always_returns(node->children[node->count - 1]);
+        return always_leaves(node->children[node->count - 1]);
     if (node->kind == NODE_IF && node_bare(node->children[0])->kind == NODE_CONSTANT)
-        return always_returns(node->children[node_bare(node->children[0])->value ? 1 : 2]);
-    return node->kind == NODE_RETURN;
+        return always_leaves(node->children[node_bare(node->children[0])->value ? 1 : 2]);
+    return node->kind == NODE_RETURN || node->kind == NODE_BREAK;
+}
+
+/* Whether one of the labels that `cursor` begins with may be where a switch on a constant goes. */
+static bool may_be_selected(CXCursor cursor, gint64 selector, bool any_was)
+{
+    g_autoptr(GArray) parts = cursor_children(cursor);
+    gint64 value;
+
+    if (cursor.kind == CXCursor_DefaultStmt && !any_was)
+        return true;
+    if ((cursor.kind != CXCursor_CaseStmt && cursor.kind != CXCursor_DefaultStmt) ||
+        parts->len == 0)
+        return false;
+    return (cursor.kind == CXCursor_CaseStmt && cursor_integer(cursor_at(parts, 0), &value) &&
+            value == selector) ||
+           may_be_selected(cursor_at(parts, parts->len - 1), selector, any_was);
 }
 
 static const Node *lower_block(Lowering *lowering, CXCursor cursor)
 {
     g_autoptr(GArray) children = cursor_children(cursor);
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    const Node *selector = lowering->selector ? node_bare(lowering->selector) : NULL;
+    bool is_fixed = selector && selector->kind == NODE_CONSTANT;
+    bool any_was_selected = false;
     Lowering rest = *lowering;
 
+    rest.selector = NULL;
+    rest.switched_off |= is_fixed;
     for (guint i = 0; i < children->len; i++) {
         CXCursor child = cursor_at(children, i);
+        bool is_case = child.kind == CXCursor_CaseStmt || child.kind == CXCursor_DefaultStmt;
 
-        if (child.kind >= CXCursor_LabelStmt && child.kind <= CXCursor_DefaultStmt &&
-            child.kind != CXCursor_CompoundStmt)
+        if (child.kind == CXCursor_LabelStmt ||
+            (is_case && (!is_fixed || may_be_selected(child, selector->value, any_was_selected)))) {
             rest.switched_off = lowering->switched_off;
+            any_was_selected |= child.kind == CXCursor_CaseStmt;
+        }
         add_statement(&rest, child, statements);
         rest.switched_off |=
-            statements->len > 0 && always_returns(statements->pdata[statements->len - 1]);
+            statements->len > 0 && always_leaves(statements->pdata[statements->len - 1]);
     }
     return block_of(lowering, cursor, statements);
 }
@@ -162,10 +189,13 @@ static const Node *lower_selection(Lowering *lowering, CXCursor cursor)
     if (first + 2 > parts->len || !clang_isExpression(cursor_at(parts, first).kind))
         return node_new(lowering, NODE_STOP, cursor, 0); /* if consteval */
     node->children[0] = lower_expression(lowering, cursor_at(parts, first));
+
+    Lowering cases = *lowering;
+    cases.selector = node->children[0];
     for (guint i = 1; first + i < parts->len && i < node->count; i++)
         node->children[i] =
             is_if ? lower_arm(lowering, cursor_at(parts, first + i), node->children[0], i == 1)
-                  : lower_statement(lowering, cursor_at(parts, first + i));
+                  : lower_statement(&cases, cursor_at(parts, first + i));
     if (statements->len == 0)
         return node;
     g_ptr_array_add(statements, node);

@@ -18,19 +18,6 @@ Value object_new(Path *path, Storage storage, gint64 size)
     return (Value){.object = object};
 }
 
-static bool ends_in_open_array(Path *path, Type *type)
-{
-    const GPtrArray *fields = type->kind == TYPE_RECORD ? type_fields(path->program, type) : NULL;
-
-    if (!fields || fields->len == 0)
-        return false;
-
-    Type *last = ((const Field *)fields->pdata[fields->len - 1])->type;
-    if (last->kind == TYPE_ARRAY)
-        return last->size <= last->element->size;
-    return ends_in_open_array(path, last);
-}
-
 Value variable_new(Path *path, const Variable *variable)
 {
     gint64 size = variable->type->size;
@@ -39,7 +26,7 @@ Value variable_new(Path *path, const Variable *variable)
     if (variable->storage != STORAGE_STACK &&
         ((variable->storage == STORAGE_SHARED &&
           clang_Cursor_hasVarDeclExternalStorage(variable->cursor)) ||
-         ends_in_open_array(path, variable->type)))
+         type_is_open(path->program, variable->type)))
         size = -1;
 
     Value address = object_new(path, variable->storage, size);
@@ -50,7 +37,7 @@ Value variable_new(Path *path, const Variable *variable)
 
 Value referent_new(Path *path, const Type *type, bool vague)
 {
-    bool is_open = ends_in_open_array(path, type->unqualified);
+    bool is_open = type_is_open(path->program, type->unqualified);
     Value address = object_new(path, STORAGE_FOREIGN, is_open ? -1 : type->size);
 
     address.object->vague = vague;

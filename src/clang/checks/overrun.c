@@ -4,6 +4,7 @@
 #include "clang/checks/overrun.h"
 
 #include "clang/checks/faults.h"
+#include "clang/checks/part.h"
 #include "clang/checks/text.h"
 
 #include <string.h>
@@ -119,93 +120,6 @@ static bool overruns(const Access *access)
     return result;
 }
 
-static bool is_operation(const Node *node, int operation)
-{
-    return node && node_bare(node)->cursor.kind == CXCursor_BinaryOperator &&
-           node_bare(node)->operation == operation;
-}
-
-static bool is_sum(const Node *origin)
-{
-    return is_operation(origin, CXBinaryOperator_Add) || is_operation(origin, CXBinaryOperator_Sub);
-}
-
-static bool is_offsetof(const Node *origin)
-{
-    return origin && g_str_has_prefix(text_spelled(origin->cursor), "__builtin_offsetof");
-}
-
-static bool ends_on_a_member(const Access *access, const Field *field, gint64 size)
-{
-    const GPtrArray *fields = type_fields(access->path->program, field->record);
-
-    for (guint i = 0; i < fields->len; i++) {
-        const Field *other = fields->pdata[i];
-
-        if (other->offset + other->type->size == field->offset + size ||
-            other->offset == field->offset + size)
-            return true;
-    }
-    return field->offset + size == field->record->size;
-}
-
-/* From the first member on for the whole struct; or over several by a size that adds them up. */
-static bool spans_members(const Access *access, const Field *field)
-{
-    const Node *origin = access->size.origin;
-    Number size = access->size.number;
-    Number whole;
-
-    if (!number_is(access->offset, 0))
-        return field->type->kind != TYPE_ARRAY && !number_is_constant(access->offset);
-    if (field->offset == 0 && field->record->size > 0 &&
-        number_divide_exactly(&access->path->algebra, size, field->record->size, &whole) &&
-        (number_is(whole, 1) || field->type->kind != TYPE_ARRAY))
-        return true;
-    if (!number_is_constant(size))
-        return false;
-    return ends_on_a_member(access, field, size.constant) &&
-           (is_sum(origin) || is_offsetof(origin) ||
-            (field->type->kind != TYPE_ARRAY && is_operation(origin, CXBinaryOperator_Mul)));
-}
-
-/* The struct hack: a last array of no or one element, or one in a block larger than the struct. */
-static bool is_open_ended(const Access *access, const Field *field)
-{
-    const Object *object = access->pointer.object;
-
-    if (!field->is_last || type_innermost(field->type) == field->type->unqualified)
-        return false;
-    return field->type->size <= field->type->element->size ||
-           (object->has_size && !object->variable) ||
-           (object->variable && type_innermost(object->variable->type)->kind != TYPE_RECORD);
-}
-
-/* Whole rows at a time, or a matrix as one flat array from its start. */
-static bool spans_rows(const Access *access, const Part *row)
-{
-    const Node *index = node_bare(row->node->children[1]);
-    Number rows;
-
-    if (!number_is(access->offset, 0))
-        return false;
-    if (index->kind == NODE_CONSTANT && index->value == 0)
-        return true;
-    return number_divide_exactly(&access->path->algebra, access->size.number, row->node->type->size,
-                                 &rows);
-}
-
-static bool part_binds(const Access *access)
-{
-    const Field *field = access->part->node->field;
-
-    if (access->capacity.constant <= 0)
-        return false;
-    if (!field)
-        return !spans_rows(access, access->part);
-    return field->is_bound && !is_open_ended(access, field) && !spans_members(access, field);
-}
-
 static char *name_of(const Access *access)
 {
     const Object *object = access->pointer.object;
@@ -246,10 +160,33 @@ static void note_origin(Fault *fault, const Access *access)
         fault_note_origin(fault, object);
 }
 
+static bool takes_a_number(const Function *function)
+{
+    for (guint i = 0; i < function->parameters->len; i++) {
+        const Type *type = ((const Variable *)function->parameters->pdata[i])->type;
+
+        if ((type->kind == TYPE_REFERENCE ? type->element : type)->kind == TYPE_INTEGER)
+            return true;
+    }
+    return false;
+}
+
+/* The call that brings buffer and size together. A method that overruns its own member by a size of
+ * its own has no such call. */
+static Site site_to_blame(const Access *access)
+{
+    const Frame *frame = access->path->frame;
+
+    if (frame->function->record && !frame_was_given(frame, access->pointer.object) &&
+        !takes_a_number(frame->function))
+        return site_of(access->path, access->call);
+    return site_outermost(access->path, access->call);
+}
+
 static void report(const Access *access, const char *id)
 {
     Path *path = access->path;
-    Fault *fault = fault_add(path, access->call, id, site_outermost(path, access->call));
+    Fault *fault = fault_add(path, access->call, id, site_to_blame(access));
 
     if (!fault)
         return;
@@ -285,7 +222,7 @@ void check_overrun(Path *path, const Node *call, Value pointer, Value size, bool
     for (access.part = pointer.part; access.part; access.part = access.part->outer) {
         access.offset = number_subtract(&path->algebra, pointer.number, access.part->start);
         access.capacity = number_of(access.part->node->type->size);
-        if (part_binds(&access) && overruns(&access)) {
+        if (part_binds(path, pointer, access.part, size) && overruns(&access)) {
             report(&access, id);
             return;
         }

@@ -192,6 +192,8 @@ Flow execute_loop(Path *path, const Node *loop);
 Value call(Path *path, const Node *node, const Value *destination);
 void call_on(Path *path, const Function *method, Value self, const Node *cause);
 void call_first(Path *path, const Function *function);
+/* As an argument, or through one that points at a pointer. */
+bool frame_was_given(const Frame *frame, const Object *object);
 Value closure_new(Path *path, const Node *lambda);
 
 /* effects.c */

@@ -3,27 +3,12 @@
 
 #include "clang/checks/ownership.h"
 
-static bool was_passed(const Frame *frame, const Object *object)
-{
-    for (guint i = 0; frame->arguments && i < frame->function->parameters->len; i++) {
-        const Type *type = ((const Variable *)frame->function->parameters->pdata[i])->type;
-        Value argument = frame->arguments[i];
-        const Cell *cell = argument.object && type->element && type->element->kind == TYPE_POINTER
-                               ? memory_cell(argument.object, argument.number, type->element->size)
-                               : NULL;
-
-        if (argument.object == object || (cell && cell->value.object == object))
-            return true;
-    }
-    return false;
-}
-
 /* A helper that releases what it is given is not to blame; one that releases a member is. */
 static Site site_to_blame(const Path *path, const Node *node, const Object *object)
 {
     Site site = site_of(path, node);
 
-    while (site.frame->caller && was_passed(site.frame, object))
+    while (site.frame->caller && frame_was_given(site.frame, object))
         site = (Site){site.frame->caller, site.frame->call};
     return site;
 }

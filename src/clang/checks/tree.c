@@ -34,6 +34,16 @@ const Node *node_bare(const Node *node)
     return node;
 }
 
+const Node *node_spelling(const Node *node)
+{
+    if (node->count == 1 && (node->kind == NODE_CAST ||
+                             (node->kind == NODE_CONSTANT && !node->operation && !node->callee)))
+        return node_spelling(node->children[0]);
+    if (node->kind == NODE_CONSTANT && node->variable && node->variable->initializer)
+        return node_spelling(node->variable->initializer);
+    return node;
+}
+
 bool node_any(const Node *node, bool (*test)(const Node *node, void *data), void *data)
 {
     if (!node)

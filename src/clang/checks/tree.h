@@ -58,7 +58,7 @@ typedef struct {
     const char *name;
     Type *type;
     Storage storage;
-    const Node *initializer; /* only of a constant that outlives calls */
+    const Node *initializer; /* only of a constant; may be NULL */
     gint64 low, high;        /* of threadIdx.x and its kin; else both 0 */
     bool is_returned;        /* so it may be the caller's own object, and not be destroyed */
 } Variable;
@@ -167,6 +167,9 @@ Type *type_of(Program *program, CXType clang);
 const GPtrArray *type_fields(Program *program, Type *record);
 Type *type_innermost(Type *type);
 
+/* Whether it is a struct that ends in an array of no or one element, which stands for many. */
+bool type_is_open(Program *program, Type *type);
+
 static inline bool type_is_aggregate(const Type *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
@@ -174,6 +177,9 @@ static inline bool type_is_aggregate(const Type *type)
 
 /* The node under any casts. */
 const Node *node_bare(const Node *node);
+
+/* How a constant was written: the node under any casts, folded or not, and any name for it. */
+const Node *node_spelling(const Node *node);
 
 /* Whether `test` holds for `node` or one below it. `node` may be NULL. */
 bool node_any(const Node *node, bool (*test)(const Node *node, void *data), void *data);

@@ -165,6 +165,18 @@ const GPtrArray *type_fields(Program *program, Type *record)
     return record->fields;
 }
 
+bool type_is_open(Program *program, Type *type)
+{
+    const GPtrArray *fields = type->kind == TYPE_RECORD ? type_fields(program, type) : NULL;
+
+    if (!fields || fields->len == 0)
+        return false;
+
+    Type *last = ((const Field *)fields->pdata[fields->len - 1])->type;
+    return last->kind == TYPE_ARRAY ? last->size <= last->element->size
+                                    : type_is_open(program, last);
+}
+
 const Field *program_field(Program *program, CXCursor declaration)
 {
     CXCursor parent = clang_getCursorSemanticParent(declaration);
