@@ -9,7 +9,7 @@ typedef struct {
     const char *pattern; /* for the diagnostic */
     const char *meaning; /* may refer to the pattern's groups, as may the cure and the clue */
     const char *cure;
-    /* Text on the line that is to blame; NULL for a name that the diagnostic quotes. */
+    /* Texts, parted by |, one of which is on the line to blame; NULL: a name that is quoted. */
     const char *clue;
     bool may_be_avoided; /* by a rewrite or flag that keeps the meaning */
 } Explanation;
@@ -26,10 +26,11 @@ typedef struct {
 static const Explanation explanations[] = {
     {"shared-memory", "function '(.+)' uses too much shared data \\((\\w+) bytes, (\\w+) max",
      "The kernel \\1 declares \\2 bytes of static shared memory, and at most \\3 are allowed.",
-     SHARED_CURE, "__shared__"},
+     SHARED_CURE, "__shared__|.shared "},
     {"constant-memory", "uses too much global constant data \\((\\w+) bytes, (\\w+) max",
      "The __constant__ variables of this file take \\1 bytes, and at most \\2 are allowed.",
-     "Make the large ones __device__ const, which puts them in global memory.", "__constant__"},
+     "Make the large ones __device__ const, which puts them in global memory.",
+     "__constant__|.const "},
     {"unresolved-extern", "Unresolved extern (function|variable) '(.+)'",
      "Device code uses the \\1 \\2, which this file declares but does not define.",
      "Define it in this file or in a header; or compile every file with -rdc=true and link the "
@@ -56,11 +57,11 @@ static const Explanation explanations[] = {
      PARAMETER_CURE, "__global__"},
     {"parameter-space", "function '(.+)' uses too much parameter space \\((\\w+) bytes, (\\w+) max",
      "The parameters of the kernel \\1 take \\2 bytes, and at most \\3 are allowed.",
-     PARAMETER_CURE, ".param"},
+     PARAMETER_CURE, "__global__|.param"},
     {"parameter-space", "Kernel parameter size larger than (\\d+) bytes",
      "The parameters of a kernel take more than \\1 bytes, which this PTX version or target does "
      "not allow.",
-     PARAMETER_CURE, ".param"},
+     PARAMETER_CURE, "__global__|.param"},
     {"duplicate-label", "Duplicate definition of label '(.+)'",
      "The label \\1 is defined twice in one function. An asm statement is copied each time it is "
      "inlined or unrolled, with its labels.",
@@ -114,7 +115,11 @@ static bool line_holds(const Workspace *workspace, const Place *place, const cha
 
     guint start = file->source->tokens[line.start].id;
     guint end = token_end(&file->source->tokens[line.end - 1]);
-    return g_strstr_len(file->text + start, end - start, clue) != NULL;
+    g_auto(GStrv) texts = g_strsplit(clue, "|", -1);
+    for (char **text = texts; *text; text++)
+        if (g_strstr_len(file->text + start, end - start, *text))
+            return true;
+    return !*clue;
 }
 
 static Place *find_line_with(const Workspace *workspace, const GPtrArray *places, const char *clue)
