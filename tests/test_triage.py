@@ -12,9 +12,9 @@ SENSOR_HEADER = b"\xef\xbb\xbf" + (
     b"""#pragma once
 #define SENSOR_SCALE(x) \\
     ((x) * 0.004f)
-typedef struct { int rings, returns; } Limits; /* caf\xe9
-                                                  au lait */
-typedef struct { float elevation; } Ring; const char *const odd = "*/";
+typedef struct { int rings, returns; } Limits; char end[] = "*/"; /* caf\xe9
+    au lait */
+typedef struct { float elevation; } Ring;
 inline float scaled(int range) { return SENSOR_SCALE(range) + sizeof(Limits); }"""
 ).replace(b"\n", b"\r\n")
 
@@ -128,7 +128,7 @@ def test_annotated_sources_keep_only_what_matters(sensor):
 def test_annotated_sources_keep_their_bytes_and_line_endings(sensor):
     text = (sensor.out / "annotated/sdk v2/sensor.h").read_bytes()
     assert text.startswith(b"\xef\xbb\xbf#pragma once\r\n// #define SENSOR_SCALE(x) \\ //\r\n")
-    assert b"/* typedef struct { int rings, returns; } Limits; */ /* caf\xe9\r\n" in text
+    assert b'returns; } Limits; char end[] = "* /"; */ /* caf\xe9\r\n' in text
     assert text.count(b"\r\n") == text.count(b"\n") == SENSOR_HEADER.count(b"\n")
 
 
@@ -143,8 +143,9 @@ def test_a_patch_applies_to_a_header_outside_the_working_folder(sensor, tmp_path
     assert (copy / "sdk v2/sensor.h").read_bytes() == tagged
 
 
-def test_the_flags_that_a_failure_needs_are_named(sensor):
-    assert sensor.report["flags"]["needed"] == ["-std=c++20"]
+def test_only_the_flags_that_a_failure_needs_are_named(sensor, maximum):
+    assert sensor.report["flags"]["needed"] == []
+    assert maximum.report["flags"]["needed"] == ["-arch=sm_90"]
 
 
 def test_a_patch_gets_round_an_optimiser_bug(maximum, tmp_path):
