@@ -141,7 +141,7 @@ def test_the_page_lights_the_culprit_and_dims_the_rest(whole, browser):
     assert secret.is_displayed()
     assert texts(browser, "#reproducer pre")[0] == (whole.folder / "repro.cu").read_text()
     assert "compiles" in texts(browser, "#toolkits .good") and texts(browser, "#architectures .bad")
-    assert len(texts(browser, "#history circle")) == len(whole.json["stats"]["history"]) > 1
+    assert len(texts(browser, "#history circle")) == len(whole.json["stats"]["history"]) + 1 > 2
 
 
 def test_the_page_is_offline_and_keeps_the_source_as_text(whole, browser):

@@ -193,6 +193,8 @@ static void add_history(GString *page, const json_t *stats)
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
     g_autoptr(Words) labels = words_new();
 
+    g_array_append_vals(points,
+                        &(ChartPoint){0, fact_count(stats, "original_tokens"), "the original"}, 1);
     FOR_EACH_FACT (sample, stats, "history") {
         words_addf(labels, "%u tokens after %u compiles", fact_count(sample, "tokens"),
                    fact_count(sample, "compiles"));
