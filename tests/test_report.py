@@ -199,9 +199,25 @@ def test_anonymize_renames_and_verifies_again():
 def test_anonymize_says_which_name_the_failure_needs():
     header = ".version 8.0\n.target sm_80\n"
     write("k.ptx", header + ".extern .func lost_gem();\n.entry rocket() { call lost_gem; }\n")
-    command = ["--", ptxas(), "-arch=sm_80", "k.ptx"]
-    result = ptxbisect("--anonymize", "--reduce-only", "--match", "function 'lost_g", *command)
+    script = write(
+        "test", "#!/bin/sh\ngrep -q lost_gem k.ptx && grep -q 'entry [a-z]' k.ptx\n", 0o755
+    )
+    result = ptxbisect("--anonymize", "--reduce-only", "--test", script, "--", ptxas(), "k.ptx")
     assert "needs the name 'lost_gem'" in result.stdout
     assert report_of("k.ptxbisect")["anonymized"] == {"needed": ["lost_gem"]}
     assert "rocket" not in Path("k.ptxbisect/repro.ptx").read_text()
     ptxbisect("verify", "k.ptxbisect")
+
+
+def test_anonymize_follows_a_mangled_name_and_hides_the_pattern():
+    name = "_ZN5vault8lost_gemEi"
+    write(
+        "k.ptx",
+        f".version 8.0\n.target sm_80\n.extern .func {name}();\n.entry k() {{ call {name}; }}",
+    )
+    command = ["--", ptxas(), "-arch=sm_80", "k.ptx"]
+    ptxbisect("--anonymize", "--reduce-only", "--match", "vault.lost", *command)
+    shown = Path("k.ptxbisect/repro.ptx").read_text() + str(report_of("k.ptxbisect")["options"])
+    assert not re.search("vault|lost", shown)
+    ptxbisect("verify", "k.ptxbisect")
+    run("k.ptxbisect/repro.sh", expect=0)

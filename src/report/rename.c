@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *new_names; /* the renamings that are settled, and those on trial */
     Report *best;          /* with the settled ones */
     Words *needed;
+    Words *followers; /* see quoted_part */
     guint next_number;
 } Renaming;
 
@@ -50,10 +51,26 @@ static void rewrite_reproducers(Report *report, Renamer renamer, void *data)
     }
 }
 
+/* A signature quotes a function by its plain name, which a mangled name in PTX has to follow. */
+static char *quoted_part(const Renaming *renaming, const char *name)
+{
+    const char *signature = fact_text(renaming->original->facts, "failure.signature");
+    g_autofree char *word = text_capture(signature, "'(" WORD ")'");
+    g_autofree char *part = word ? g_strdup_printf("%zu%s", strlen(word), word) : NULL;
+
+    return part && g_str_has_prefix(name, "_Z") && strstr(name, part) ? g_steal_pointer(&word)
+                                                                      : NULL;
+}
+
 static const char *collect(const char *name, bool looks_declared, void *data)
 {
     Renaming *renaming = data;
+    g_autofree char *plain = quoted_part(renaming, name);
 
+    if (plain) {
+        words_add_unique(renaming->followers, name);
+        name = plain;
+    }
     if (!g_hash_table_contains(renaming->seen, name))
         words_add(renaming->names, name);
     word_table_add(renaming->seen, name);
@@ -62,9 +79,22 @@ static const char *collect(const char *name, bool looks_declared, void *data)
     return NULL;
 }
 
-static const char *look_up(const char *name, G_GNUC_UNUSED bool looks_declared, void *new_names)
+static const char *look_up(const char *name, G_GNUC_UNUSED bool looks_declared, void *data)
 {
-    return g_hash_table_lookup(new_names, name);
+    const Renaming *renaming = data;
+    g_autofree char *plain = quoted_part(renaming, name);
+    const char *new_name = g_hash_table_lookup(renaming->new_names, plain ? plain : name);
+    guint index;
+
+    if (!new_name ||
+        !g_ptr_array_find_with_equal_func(renaming->followers, name, g_str_equal, &index))
+        return new_name;
+
+    /* A namespace of its own keeps each overload apart. */
+    g_autofree char *scope = g_strdup_printf("m%u", index + 1);
+    g_autofree char *mangled =
+        g_strdup_printf("_ZN%zu%s%zu%sEv", strlen(scope), scope, strlen(new_name), new_name);
+    return g_intern_string(mangled);
 }
 
 static gboolean replace_word(const GMatchInfo *match, GString *result, void *new_names)
@@ -104,12 +134,12 @@ static void rename_in_message(json_t *message, GHashTable *new_names)
     json_string_set(message, renamed);
 }
 
-static Report *renamed_report(const Renaming *renaming)
+static Report *renamed_report(Renaming *renaming)
 {
     Report *report = report_copy(renaming->original);
     const char *match = fact_text(report->facts, "options.match");
 
-    rewrite_reproducers(report, look_up, renaming->new_names);
+    rewrite_reproducers(report, look_up, renaming);
     rename_in_message(fact(report->facts, "failure.signature"), renaming->new_names);
     FOR_EACH_FACT (signature, report->facts, "failure.errors")
         rename_in_message(signature, renaming->new_names);
@@ -133,6 +163,12 @@ static void adopt_failure(Report *report, const Replay *replay)
     fact_set_text(failure, "headline", headline);
     fact_set_text(failure, "message", replay->outcome->message);
     json_object_set_new(failure, "errors", json_words(replay->outcome->errors));
+    if (fact(report->facts, "options.match")) {
+        g_autofree char *literal = g_regex_escape_string(replay->outcome->message, -1);
+        g_autofree char *pattern = text_replace(literal, "\\b\\d+\\b", "\\\\d+");
+
+        fact_set_text(fact(report->facts, "options"), "match", pattern);
+    }
 }
 
 static bool all_fail_the_same(Report *report, const Toolkit *toolkit)
@@ -256,12 +292,13 @@ Report *report_rename(const Report *report, const Invocation *invocation, NameFi
                       const void *data, Words *needed, GError **error)
 {
     g_autoptr(Words) names = words_new();
+    g_autoptr(Words) followers = words_new();
     g_autoptr(GHashTable) seen = word_table_new();
     g_autoptr(GHashTable) declared = word_table_new();
     g_autoptr(GHashTable) new_names = word_table_new();
     g_autoptr(Report) scanned = report_copy(report);
-    Renaming renaming = {report,   invocation->toolkit, names, seen,
-                         declared, new_names,           NULL,  needed};
+    Renaming renaming = {
+        report, invocation->toolkit, names, seen, declared, new_names, NULL, needed, followers};
 
     rewrite_reproducers(scanned, collect, &renaming);
     if (filter)

@@ -137,14 +137,19 @@ Replay *report_replay(const Report *report, const char *key, const Toolkit *tool
     CompileOptions options = {limits_of(report->facts), match};
     if (!invocation)
         return NULL;
-    if (fact_text(report->facts, "options.test"))
-        return try_test(report, invocation, options.limits, error);
-    return try_often(report, invocation, &options, wanted, error);
+
+    Replay *replay = fact_text(report->facts, "options.test")
+                         ? try_test(report, invocation, options.limits, error)
+                         : try_often(report, invocation, &options, wanted, error);
+    if (replay)
+        replay->scratch = g_steal_pointer(&scratch);
+    return replay;
 }
 
 void replay_free(Replay *replay)
 {
     g_clear_pointer(&replay->outcome, outcome_free);
     invocation_free(replay->invocation);
+    g_clear_pointer(&replay->scratch, scratch_free);
     g_free(replay);
 }

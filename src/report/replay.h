@@ -6,9 +6,10 @@
 
 typedef struct {
     Verdict verdict;
-    bool other_stack;       /* nothing else makes it VERDICT_OTHER */
-    Outcome *outcome;       /* of the last try */
-    Invocation *invocation; /* its folder is gone */
+    bool other_stack; /* nothing else makes it VERDICT_OTHER */
+    Outcome *outcome; /* of the last try */
+    Invocation *invocation;
+    Scratch *scratch; /* its folder */
 } Replay;
 
 /* `key` is one of reproducer_keys. A flaky failure

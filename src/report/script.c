@@ -54,8 +54,9 @@ static const char trying[] =
     "unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CDPATH\n"
     "cd -- \"$(dirname -- \"$0\")/$folder\" && copy_files \"$work\" && cd \"$work\" || exit 3\n\n"
     "while [ $((tries -= 1)) -ge 0 ]; do\n"
-    "    (export LC_ALL=C TMPDIR=\"$work\"; ulimit -c 0; compile; exit) >.log 2>&1\n"
+    "    (export LC_ALL=C TMPDIR=\"$work\"; ulimit -c 0; compile; exit) >.raw 2>&1\n"
     "    status=$?\n"
+    "    LC_ALL=C sed \"s/$(printf '\\033')\\[[0-9;]*[A-Za-z]//g\" .raw >.log\n"
     "    fails_the_same && break\n"
     "done\n"
     "cat .log\n"
@@ -80,12 +81,14 @@ static void assign(GString *script, const char *name, const char *value)
  * wherever the file lies and whatever its line numbers are. */
 static char *fixed_part(const char *message, const char *signature)
 {
+    /* A byte that was not UTF-8 is no longer what the compiler prints. */
+    g_autofree char *plain = text_replace(signature, "\\xef\\xbf\\xbd", "\\n");
     g_autofree char *best = g_strdup("");
 
     for (size_t start = 0; message[start] && start < MESSAGE_BYTES; start++) {
         for (size_t length = strlen(best) + 1; length <= strnlen(message + start, MESSAGE_BYTES);
              length++) {
-            if (!memmem(signature, strlen(signature), message + start, length))
+            if (!memmem(plain, strlen(plain), message + start, length))
                 break;
             g_free(best);
             best = g_strndup(message + start, length);
