@@ -42,7 +42,7 @@ PTX_OPERATIONS = ["add.s32", "sub.s32", "mul.lo.s32", "xor.b32", "min.s32", "max
 PTX_FAULT = "sured.b.xor.1d.b32.trap [%rd1, {%r0}], %r1;"
 ENTRY_INSTRUCTIONS = 60
 
-MARKS = range(7654301, 7654313)
+MARKS = range(7654301, 7654307)
 STAND_IN = """#!/bin/sh
 # Sleeps, then fails if its input still has every mark.
 for word; do
@@ -52,7 +52,7 @@ for word; do
     esac
 done
 sleep {seconds}
-awk 'match($0, /76543[01][0-9]/) && !seen[substr($0, RSTART, RLENGTH)]++ {{ marks++ }}
+awk 'match($0, /765430[0-9]/) && !seen[substr($0, RSTART, RLENGTH)]++ {{ marks++ }}
      END {{ exit marks >= {marks} }}' "$input" && exit 0
 echo 'ptxas fatal   : (C7907) Internal compiler error.' >&2
 exit 255

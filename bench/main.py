@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 import re
+import shlex
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -76,6 +78,7 @@ def parse_options(case_names: list[str]) -> argparse.Namespace:
     add("--cap", type=float, default=300, metavar="S", help="for each peer's run (default: 300)")
     add("--jobs", type=int, default=cores, metavar="N", help="for every reducer (default: cores)")
     add("--repeats", type=int, default=3, metavar="N", help="of the original command (default: 3)")
+    add("--args", type=shlex.split, default=[], help="for checks.py, nightly.py or launch.py")
     add("--binary", type=Path, default=build / "ptxbisect", metavar="FILE")
     add("--results", type=Path, default=ROOT / "bench/results.json", metavar="FILE")
     add("--page", type=Path, default=ROOT / "docs/benchmark.md", metavar="FILE")
@@ -89,6 +92,8 @@ def parse_options(case_names: list[str]) -> argparse.Namespace:
 
 
 def main() -> int:
+    # As an exception, so that the command being measured is stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cases = failing_cases()
     options = parse_options(list(cases))
     results = Results(options.results)
@@ -99,6 +104,7 @@ def main() -> int:
         jobs=options.jobs,
         cap_seconds=options.cap,
         repeats=options.repeats,
+        script_args=options.args,
         results=results,
     )
     chosen = [] if options.write_only else options.sections or list(SECTIONS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from cases import Case
 from results import Results, Row
 
 MANY_JOBS = 32
-SLEEPING_ENTRIES = 300
+SLEEPING_ENTRIES = 100
 SLEEP_SECONDS = 0.25
 
 
@@ -32,6 +33,7 @@ class Bench:
     jobs: int
     cap_seconds: float
     repeats: int
+    script_args: list[str]
     results: Results
 
     @functools.cached_property
@@ -118,11 +120,13 @@ def many_cores(bench: Bench) -> None:
 def script(bench: Bench, name: str) -> None:
     """A section that is a program of its own, which prints Markdown."""
     result = subprocess.run(
-        [sys.executable, Path(__file__).with_name(f"{name}.py")],
+        [sys.executable, Path(__file__).with_name(f"{name}.py"), *bench.script_args],
         env={**os.environ, "PTXBISECT_BUILD": str(bench.binary.parent)},
         stdout=subprocess.PIPE,
         text=True,
         check=False,
     )
     faults = [f"bench/{name}.py exited with {result.returncode}"] if result.returncode else []
-    bench.results.add(name, "output", {"markdown": result.stdout.strip(), "faults": faults})
+    command = shlex.join([f"bench/{name}.py", *bench.script_args])
+    markdown = f"    {command}\n\n{result.stdout.strip()}"
+    bench.results.add(name, "output", {"markdown": markdown, "faults": faults})
