@@ -2,12 +2,14 @@
 
 import gzip
 import re
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from builds import CRASHING_PTX, GOOD_PTX, commands_taken, refusal_of
-from support import driver, ptxas, run, write
+from support import BINARY, driver, ptxas, run, write
 
 NINJA_LOG = """\
 ninja: Entering directory `{build}'
@@ -149,3 +151,12 @@ def test_a_log_with_nothing_to_run_is_explained(log, reason):
 def test_a_missing_or_endless_log_is_refused():
     assert "cannot read nothing" in refusal_of("--log", "nothing")
     assert "limit of 256 MB" in refusal_of("--log", "/dev/zero")
+
+
+def test_a_signal_ends_the_wait_for_a_log():
+    with subprocess.Popen([BINARY, "--log", "-"], stdin=subprocess.PIPE) as process:
+        # More than a pipe holds, so it is reading by the time that this returns.
+        process.stdin.write(b"\n" * 200_000)
+        process.stdin.flush()
+        process.terminate()
+        assert process.wait(timeout=300) == -signal.SIGTERM

@@ -181,6 +181,18 @@ static void mark_forwarded(GPtrArray *flags)
     }
 }
 
+/* NVRTC takes an option and its value as one string. */
+static void join_values(GPtrArray *flags)
+{
+    for (guint i = 0; i < flags->len; i++) {
+        Flag *flag = flags->pdata[i];
+        char *joined = words_join(flag->words, "=");
+
+        g_ptr_array_set_size(flag->words, 0);
+        g_ptr_array_add(flag->words, joined);
+    }
+}
+
 FlagList *flag_list_parse(Tool tool, const Words *arguments, const char *directory, GError **error)
 {
     g_autoptr(FlagList) list = g_new(FlagList, 1);
@@ -190,6 +202,8 @@ FlagList *flag_list_parse(Tool tool, const Words *arguments, const char *directo
     if (!parse_words(&parser, arguments, error))
         return NULL;
     mark_forwarded(list->flags);
+    if (tool == TOOL_NVRTC)
+        join_values(list->flags);
     return g_steal_pointer(&list);
 }
 
@@ -220,6 +234,19 @@ const Flag *flags_find(const GPtrArray *flags, const char *name)
             return flag;
     }
     return NULL;
+}
+
+Words *flags_words(const GPtrArray *flags, guint without)
+{
+    Words *words = words_new();
+
+    for (guint i = 0; i < flags->len; i++) {
+        const Flag *flag = flags->pdata[i];
+
+        if (!(without & ROLES(flag->role)))
+            words_extend(words, flag->words);
+    }
+    return words;
 }
 
 GPtrArray *flags_copy(const GPtrArray *flags)

@@ -47,6 +47,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlagList, flag_list_free)
 /* The last in `flags` of that name, or NULL. */
 const Flag *flags_find(const GPtrArray *flags, const char *name);
 
+/* As words, less those whose role is in `without`: 0, or ROLES(a) | ROLES(b). */
+#define ROLES(role) (1U << (role))
+Words *flags_words(const GPtrArray *flags, guint without);
+
 /* An array that frees its elements. */
 GPtrArray *flags_copy(const GPtrArray *flags);
 

@@ -232,15 +232,7 @@ Invocation *invocation_with_flags(const Invocation *base, const Words *flags)
 
 Words *invocation_flag_words(const Invocation *invocation, guint without)
 {
-    Words *words = words_new();
-
-    for (guint i = 0; i < invocation->flags->len; i++) {
-        const Flag *flag = invocation->flags->pdata[i];
-
-        if (!(without & ROLES(flag->role)))
-            words_extend(words, flag->words);
-    }
-    return words;
+    return flags_words(invocation->flags, without);
 }
 
 const Flag *invocation_find_flag(const Invocation *invocation, const char *name)

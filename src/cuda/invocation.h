@@ -35,7 +35,6 @@ Invocation *invocation_for_nvrtc(const Words *arguments, const char *directory,
 Invocation *invocation_with_flags(const Invocation *base, const Words *flags);
 
 /* The flags as words, less those whose role is in `without`: 0, or ROLES(a) | ROLES(b). */
-#define ROLES(role) (1U << (role))
 Words *invocation_flag_words(const Invocation *invocation, guint without);
 
 /* The last flag of that name, or NULL. */

@@ -65,12 +65,7 @@ char *quoting_list_item(const char *text)
 /* From a response file a macro loses the quotes that it would keep on the command line. */
 static char *macro_without_quotes(const char *word)
 {
-    g_autoptr(Words) items = quoting_list_items(word, false);
-    g_autoptr(Words) escaped = words_new();
-
-    for (guint i = 0; i < items->len; i++)
-        g_ptr_array_add(escaped, quoting_list_item(words_at(items, i)));
-    return words_join(escaped, ",");
+    return text_replace(word, "(\\\\.)|\"", "\\1");
 }
 
 Words *quoting_response_words(const char *text)

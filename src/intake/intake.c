@@ -9,6 +9,7 @@
 #include "intake/wrapper.h"
 #include "sys/files.h"
 #include "sys/progress.h"
+#include "sys/watchdog.h"
 
 #include <string.h>
 
@@ -178,6 +179,8 @@ static GPtrArray *from_log(Search *search, const Scratch *scratch, GError **erro
     if (!text)
         return NULL;
     search->log = build_log_parse(text);
+    if (!interrupt_check(error))
+        return NULL;
     search->log_context = (LogContext){g_str_equal(path, "-") ? "the log" : path,
                                        places_for_log(search->request), scratch};
 
@@ -231,9 +234,7 @@ static bool split_rest(Search *search, GError **error)
     if (!list)
         return false;
     search->files = g_ptr_array_ref(list->inputs);
-    search->flags = words_new();
-    for (guint i = 0; i < list->flags->len; i++)
-        words_extend(search->flags, ((const Flag *)list->flags->pdata[i])->words);
+    search->flags = flags_words(list->flags, 0);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "intake/log_line.h"
 #include "sys/files.h"
 #include "sys/text.h"
+#include "sys/watchdog.h"
 
 #include <string.h>
 
@@ -265,9 +266,8 @@ BuildLog *build_log_parse(const char *text)
 
     *log =
         (BuildLog){g_ptr_array_new_with_free_func(logged_command_free), words_new(), words_new()};
-    for (guint i = 0; i < lines->len; i++) {
+    for (guint i = 0; i < lines->len && !interrupt_pending(); i++)
         read_line(&reader, words_at(lines, i));
-    }
     g_ptr_array_unref(reader.open_directories);
     return log;
 }

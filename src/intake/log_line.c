@@ -2,12 +2,16 @@
 
 #include "sys/files.h"
 #include "sys/text.h"
+#include "sys/watchdog.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LOG_LIMIT_MB 256
+#define INTERRUPT_CHECK_MS 100
 #define TERMINAL_CODES "\\e\\[[0-9;?]*+[A-Za-z]|\\e\\][^\\a\\e]*+(?:\\a|\\e\\\\)"
 
 /* These may stand in any order, and more than once. */
@@ -38,7 +42,7 @@ Words *log_lines(const char *text)
     Words *lines = words_new();
     g_autoptr(GString) pending = g_string_new(NULL);
 
-    while (*text) {
+    while (*text && !interrupt_pending()) {
         size_t length = strcspn(text, "\r\n");
         g_autofree char *line = length ? line_cleaned(text, length) : g_strdup("");
 
@@ -55,19 +59,26 @@ Words *log_lines(const char *text)
     return lines;
 }
 
-static bool read_all(FILE *file, const char *name, GString *bytes, GError **error)
+/* A signal does not end a read, since the watchdog takes it, so the wait is in short spells. */
+static bool read_all(int file, const char *name, GString *bytes, GError **error)
 {
     char block[1 << 16];
 
-    for (size_t count; (count = fread(block, 1, sizeof block, file)) > 0;) {
-        g_string_append_len(bytes, block, (gssize)count);
+    while (interrupt_check(error)) {
+        if (poll(&(struct pollfd){file, POLLIN}, 1, INTERRUPT_CHECK_MS) == 0)
+            continue;
+
+        ssize_t count = read(file, block, sizeof block);
+        if (count <= 0)
+            return count == 0 ||
+                   error_set(error, ERROR_INPUT, "cannot read %s: %s", name, g_strerror(errno));
+        g_string_append_len(bytes, block, count);
         if (bytes->len > (size_t)LOG_LIMIT_MB << 20)
             return error_set(error, ERROR_INPUT,
                              "%s is over the limit of %d MB; give its end, with tail", name,
                              LOG_LIMIT_MB);
     }
-    return !ferror(file) ||
-           error_set(error, ERROR_INPUT, "cannot read %s: %s", name, g_strerror(errno));
+    return false;
 }
 
 static char *decode(GString *bytes, const char *name, GError **error)
@@ -95,16 +106,16 @@ char *log_read(const char *path, GError **error)
 {
     bool is_input = g_str_equal(path, "-");
     const char *name = is_input ? "standard input" : path;
-    FILE *file = is_input ? stdin : fopen(path, "re");
+    int file = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GString) bytes = g_string_new(NULL);
 
-    if (!file) {
+    if (file < 0) {
         error_set(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
 
     bool complete = read_all(file, name, bytes, error);
     if (!is_input)
-        fclose(file);
+        close(file);
     return complete ? decode(bytes, name, error) : NULL;
 }

@@ -59,19 +59,6 @@ static void print_version(const char *library, int major, int minor)
            build ? build : "");
 }
 
-/* NVRTC takes an option and its value as one string. */
-static Words *options_of(const FlagList *list)
-{
-    Words *options = words_new();
-
-    for (guint i = 0; i < list->flags->len; i++) {
-        const Flag *flag = list->flags->pdata[i];
-
-        g_ptr_array_add(options, words_join(flag->words, "="));
-    }
-    return options;
-}
-
 static int compile_source(const Nvrtc *nvrtc, const char *name, const char *source,
                           const Words *options)
 {
@@ -113,7 +100,7 @@ static int run(const Words *arguments, GError **error)
     preload_builtins(library, major, minor);
 
     g_autofree char *source = file_read_text(words_at(list->inputs, 0), error);
-    g_autoptr(Words) options = options_of(list);
+    g_autoptr(Words) options = flags_words(list->flags, 0);
     return source ? compile_source(&nvrtc, words_at(list->inputs, 0), source, options)
                   : STATUS_INPUT;
 }
