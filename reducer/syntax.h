@@ -108,6 +108,15 @@ bool node_is_local(const Node *node);
 /* The sole statement under an if or loop without braces: something must stay in its place. */
 bool node_is_controlled(const Node *node);
 
+/* After `.` or `->`, but not after the arrow of a result type, which people set off with a space.
+ */
+static inline bool token_is_member(const Token *name)
+{
+    return token_is(name - 1, ".") ||
+           (token_is(name - 1, "->") && !(name[-1].flags & name->flags & TOKEN_SPACED) &&
+            !token_in(name + 1, "{ :: <"));
+}
+
 /* Has __global__. */
 bool node_is_kernel(const Syntax *syntax, const Node *node);
 

@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     const Token *tokens;
     guint *partners;
-    GArray *open; /* of Opener */
+    GArray *open;          /* of Opener */
+    GHashTable *templates; /* the names seen declared as templates so far */
 } Matcher;
 
 static Opener *opener_at(const Matcher *matcher, guint depth)
@@ -56,6 +57,25 @@ static bool stands_apart(const Token *token)
     return token[0].flags & token[1].flags & TOKEN_SPACED;
 }
 
+static bool follows_template(const Matcher *matcher, const Token *less)
+{
+    return g_hash_table_contains(matcher->templates, GUINT_TO_POINTER(less[-1].name));
+}
+
+/* As N is in `template <int N, enable_if_t<N<2, int> = 0>`. */
+static bool follows_parameter(const Matcher *matcher, const Token *less)
+{
+    const Opener *header = opener_at(matcher, 1);
+
+    if (!opener_in(matcher, 1, "<") || !token_is(&matcher->tokens[header->index] - 1, "template"))
+        return false;
+    for (const Token *token = &matcher->tokens[header->index]; token < less - 1; token++)
+        if (token->name == less[-1].name && token_is(token + 1, ",") &&
+            token[-1].kind <= TOKEN_KEYWORD && !token_in(token - 1, "class typename"))
+            return true;
+    return false;
+}
+
 static bool may_open_list(const Matcher *matcher, const Token *less)
 {
     if (token_in(less - 1, "template static_cast reinterpret_cast const_cast dynamic_cast"))
@@ -63,6 +83,10 @@ static bool may_open_list(const Matcher *matcher, const Token *less)
     if (less[-1].kind != TOKEN_NAME)
         return (token_is(less - 1, "]") && token_in(less + 1, "class typename")) ||
                (token_is(less - 1, ")") && token_is(less - 3, "operator"));
+    if (follows_parameter(matcher, less))
+        return false;
+    if (follows_template(matcher, less))
+        return true;
     /* As in enable_if<N < 3>. */
     return !(stands_apart(less) && opener_in(matcher, 0, "<") &&
              !stands_apart(&matcher->tokens[opener_at(matcher, 0)->index]));
@@ -78,6 +102,9 @@ static bool is_comparison(const Matcher *matcher, const Token *greater)
         return false;
     if (greater[1].kind == TOKEN_NUMBER || (is_shift && !opener_in(matcher, 1, "< <<<")))
         return true;
+    if (follows_template(matcher, less) &&
+        !(opener_in(matcher, 1, "(") && !opener->has_type && greater[1].name))
+        return false;
     if (stands_apart(less) && stands_apart(greater))
         return opener->has_logic || (!opener->has_type && greater - less > 3);
     return opener->has_logic && !opener->has_type && greater[1].kind == TOKEN_NAME;
@@ -143,7 +170,8 @@ static guint see_punctuator(Matcher *matcher, guint index)
 guint *brackets_match(const Source *source)
 {
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Opener));
-    Matcher matcher = {source->tokens, g_new(guint, source->count + 1), open};
+    g_autoptr(GHashTable) templates = g_hash_table_new(NULL, NULL);
+    Matcher matcher = {source->tokens, g_new(guint, source->count + 1), open, templates};
 
     memset(matcher.partners, 0xff, (source->count + 1) * sizeof(guint));
     for (guint i = 0; i < source->count; i++) {
@@ -151,6 +179,9 @@ guint *brackets_match(const Source *source)
 
         if (open->len > 0 && (token->kind == TOKEN_KEYWORD || token_is(token + 1, "<")))
             opener_at(&matcher, 0)->has_type = true;
+        if (token->kind == TOKEN_KEYWORD && token[1].name && token_is(token - 1, ">") &&
+            token_in(token, "using struct class concept"))
+            g_hash_table_add(templates, GUINT_TO_POINTER(token[1].name));
         if (token->kind == TOKEN_PUNCTUATOR)
             i = see_punctuator(&matcher, i);
         else if (token->kind == TOKEN_FILE)

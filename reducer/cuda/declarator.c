@@ -125,7 +125,9 @@ static Declarator read_declarator(const Syntax *syntax, Span type, Span span)
         if (!is_named && syntax_is_nested_declarator(syntax, at)) {
             guint last = syntax->partners[at] - 1;
 
-            declarator.name = syntax->tokens[last].name ? last : SYNTAX_NONE;
+            for (guint i = at + 1; i <= last; i = syntax_skip(syntax, i))
+                if (syntax->tokens[i].name && !token_in(&syntax->tokens[i + 1], ":: <"))
+                    declarator.name = i;
             at = syntax_skip(syntax, last + 2);
         } else if (token_in(token, "= { :") || (is_named && token_is(token, "("))) {
             declarator.value.start = at;

@@ -250,6 +250,7 @@ void parse_declaration(Parser *parser, Node *node, Span span)
         node->span.end = span.start + 2;
         return;
     }
+    span.start += token_is(first, "__extension__") && span_length(span) > 1;
     if (parse_namespace(parser, node, span))
         return;
 

@@ -120,6 +120,13 @@ static const char *spelling_of(const Layout *layout, const Token *token)
     return expanded ? expanded : token->text;
 }
 
+/* C++ has no launches, and clang allows [[nodiscard]] in fewer places than gcc and nvcc do. */
+static bool troubles_clang(const Token *opener)
+{
+    return token_is(opener, "<<<") || (token_is(opener, "[") && token_is(opener + 1, "[") &&
+                                       strstr(opener[2].text, "nodiscard"));
+}
+
 static void write_tokens(Layout *layout)
 {
     Page *page = layout->page;
@@ -132,7 +139,7 @@ static void write_tokens(Layout *layout)
 
         if (token->zone == ZONE_PRELUDE && layout->style == PRINT_READABLE)
             continue;
-        if (layout->style == PRINT_FOR_CLANG && token_is(token, "<<<")) {
+        if (layout->style == PRINT_FOR_CLANG && troubles_clang(token)) {
             i = syntax_skip(layout->syntax, i) - 1;
             continue;
         }

@@ -285,8 +285,7 @@ static void scan_tokens(Walk *walk, const Node *node, Span span)
 {
     for (guint i = span.start; i < span.end; i++) {
         const Token *token = &walk->syntax->tokens[i];
-        bool is_member = token_in(token - 1, ". ->") && !token_is(token + 1, "::") &&
-                         !(token_is(token - 1, "->") && i < node->head.end);
+        bool is_member = token_is_member(token) && !token_is(token + 1, "::");
 
         walk->current.cause = i;
         if (!token->name)

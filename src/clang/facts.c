@@ -99,7 +99,8 @@ static enum CXVisitorResult follow_field(CXCursor field, CXClientData walk)
 static void follow_type(Walk *walk, CXType type)
 {
     type = clang_getCanonicalType(type);
-    while (clang_getPointeeType(type).kind != CXType_Invalid || type.kind == CXType_ConstantArray)
+    while (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
+           type.kind == CXType_RValueReference || type.kind == CXType_ConstantArray)
         type = type.kind == CXType_ConstantArray ? clang_getArrayElementType(type)
                                                  : clang_getPointeeType(type);
     if (type.kind == CXType_Record)

@@ -30,8 +30,7 @@ GArray *uses_within(const View *view, guint name, Span scope)
 
         if (at >= scope.end)
             break;
-        bool is_member = is_any(view, at - 1, ". ::") ||
-                         (is(view, at - 1, "->") && !is_any(view, at + 1, "{ :: <"));
+        bool is_member = is(view, at - 1, "::") || token_is_member(&view->tokens[at]);
         if (at != name && !is_member)
             g_array_append_val(uses, at);
     }

@@ -122,8 +122,7 @@ bool bind_template(const View *view, Bindings *bindings, Span list, const GArray
 
 static const Binding *binding_at(const View *view, const Bindings *bindings, guint index)
 {
-    bool is_member = is_any(view, index - 1, ". ::") ||
-                     (is(view, index - 1, "->") && !is_any(view, index + 1, "{ :: <"));
+    bool is_member = is(view, index - 1, "::") || token_is_member(&view->tokens[index]);
 
     return is_member ? NULL : binding_of(bindings, view->tokens[index].name);
 }
