@@ -213,10 +213,9 @@ static void read_failure(Reader *reader, const char *line)
 /* Triton prints the PTX, then a rule. */
 static void read_ptx(Reader *reader, const char *line)
 {
-    if (g_str_has_prefix(line, ".version ")) {
+    if (!reader->log->ptx && g_str_has_prefix(line, ".version ")) {
         g_string_printf(reader->ptx, "%s\n", line);
     } else if (reader->ptx->len && g_str_has_prefix(line, "========")) {
-        g_free(reader->log->ptx);
         reader->log->ptx = g_strdup(reader->ptx->str);
         g_string_truncate(reader->ptx, 0);
     } else if (reader->ptx->len) {

@@ -15,7 +15,7 @@ typedef struct {
     Words *directories;    /* every build folder that is named */
     char *failure;         /* the first line that tells of a crash, else of any error; or NULL */
     guint failure_at;      /* how many commands came before it */
-    char *ptx;             /* the last PTX that is printed whole, as Triton does; or NULL */
+    char *ptx;             /* the first PTX that is printed whole, as Triton does; or NULL */
     bool from_windows;
     const char *advice; /* for a tool that prints no command that we can run; or NULL */
 } BuildLog;

@@ -139,7 +139,8 @@ static void add_from_other_checkout(Database *database, const LoggedCommand *com
             g_autofree char *from = g_strndup(path, rest - path);
 
             if (exists_in(rest + 1, place) && !exists_in(path, NULL)) {
-                progress_note("taking %s for the log's %s", place, from);
+                if (database->entries->len == 0)
+                    progress_note("taking %s for the log's %s", place, from);
                 add_moved(database, command->shell->words, directory, from, place);
                 return;
             }
@@ -153,6 +154,9 @@ static bool add_from_printed_ptx(Database *database, const ShellCommand *command
     const char *source = command_source(command->words);
     g_autofree char *path = scratch_file(context->scratch, "kernel.ptx");
 
+    /* Python repeats the error for each exception in a chain. */
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
     if (!ptx || command->kind != PROGRAM_PTXAS || !source || !file_write_scratch(path, ptx, NULL))
         return false;
     progress_note("%s is gone: taking the PTX that the log prints", source);
