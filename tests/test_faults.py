@@ -221,23 +221,25 @@ def test_without_ptrace_the_signature_is_weaker_and_the_report_says_so(compiler)
     assert "weaker" in (FOLDER / "report.md").read_text()
 
 
-SLOW = """__device__ float scale(float x) { return 2 * x; }
-__global__ void quick(float *p) { *p = scale(*p); }
-__global__ void smooth(volatile float *p) {
-#pragma unroll 60000
-  for (int i = 0; i < 60000; i++)
-    p[i] = p[i + 1];
+# ptxas expands each division into a routine with branches, and cicc has little to do.
+SLOW = """__global__ void quick(float *p) { *p = 2 * *p; }
+__global__ void ratios(volatile double *p) {
+#pragma unroll
+  for (int i = 0; i < 100; i++)
+#pragma unroll
+    for (int j = 0; j < 300; j++)
+      p[0] /= p[1];
 }
 """
 
 
 def test_a_slow_compile_reduces_to_code_that_is_still_slow():
     write("kernel.cu", SLOW)
-    options = ["--reduce-only", "--timeout", "1", "--time-limit", "20"]
+    options = ["--reduce-only", "-j1", "--timeout", "1", "--time-limit", "20"]
     result = ptxbisect(*options, "--", nvcc(), "-arch=sm_80", "-cubin", "kernel.cu")
     report = report_of(FOLDER)
     assert report["failure"]["kind"] == "hang"
-    assert "1 s" in result.stdout
+    assert "still running after 1 s" in result.stdout
     assert "quick" not in (FOLDER / "repro.cu").read_text()
     limited = ["prlimit", "--cpu=1", "--core=0", nvcc(), *report["repro"]["args"]]
     assert run(*limited, FOLDER / "repro.cu").returncode != 0

@@ -51,9 +51,9 @@ typedef enum {
  * untouched, if a register has a type for which there is no such value. */
 bool ptx_stand_in(Edit *edit, const PtxModule *module, guint statement, PtxStandIn value);
 
-/* Deletes the instructions among these statements of one function. What is read afterwards gets a
+/* Deletes the instructions in a range of statements of one function. What is read afterwards gets a
  * stand-in, and branches that leave the range stay. */
-void ptx_clear_range(Edit *edit, const PtxTree *tree, Span statements);
+void ptx_clear_range(Edit *edit, const PtxTree *tree, Span range);
 
 /* The definitions that no other function needs: kernels, and idle functions. A GArray of guint. */
 GArray *ptx_outermost_functions(const PtxTree *tree);
