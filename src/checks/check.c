@@ -33,10 +33,27 @@ static char *describe_failure(const Process *process)
     }
 }
 
+/* For what one file's check precompiles for the next. It goes with the rest of our scratch folders.
+ */
+static const char *cache_folder(GError **error)
+{
+    static GMutex lock;
+    static Scratch *cache;
+
+    g_mutex_lock(&lock);
+    if (!cache)
+        cache = scratch_new(error);
+
+    const char *path = cache ? cache->path : NULL;
+    g_mutex_unlock(&lock);
+    return path;
+}
+
 static bool check_file(const Invocation *invocation, const char *path, Language language,
                        Findings *findings, GError **error)
 {
-    g_autoptr(Scratch) scratch = scratch_new(error);
+    const char *cache = cache_folder(error);
+    g_autoptr(Scratch) scratch = cache ? scratch_new(error) : NULL;
 
     if (!scratch)
         return false;
@@ -44,7 +61,7 @@ static bool check_file(const Invocation *invocation, const char *path, Language 
     g_autofree char *program = path_of_program("ptxbisect-clang");
     g_autofree char *answer_path = scratch_file(scratch, "answer.json");
     g_autoptr(Words) arguments = check_arguments(invocation, language);
-    g_autoptr(Words) argv = words_of(program, "check", path, NULL);
+    g_autoptr(Words) argv = words_of(program, "check", path, cache, NULL);
     words_extend(argv, arguments);
 
     g_autoptr(Process) process = process_run(&(Command){

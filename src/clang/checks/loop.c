@@ -303,6 +303,19 @@ static bool forget_change(const Node *node, void *data)
     return false;
 }
 
+/* For a loop that is not worth more: one round that could be any, to see what it changes. */
+static Flow run_any_round(Loop *loop)
+{
+    Path *path = loop->path;
+
+    node_any(loop->node, forget_change, path);
+    path->doubts++;
+
+    Flow flow = run_round(loop, true, true);
+    advance(loop, number_vague(&path->algebra, RANGE_FROM(0)));
+    return flow == FLOW_CONTINUE ? FLOW_NEXT : flow;
+}
+
 Flow execute_loop(Path *path, const Node *node)
 {
     Loop loop = {path, node, node->children[0], node->children[1], node->children[2]};
@@ -314,15 +327,13 @@ Flow execute_loop(Path *path, const Node *node)
     }
 
     bool touches_memory = node_touches_memory(node);
-    if (!touches_memory && (path->loops >= 2 || path_is_tired(path))) {
-        node_any(node, forget_change, path);
-        path->doubts += DOUBTFUL;
-        return FLOW_NEXT;
-    }
+    bool is_minor = !touches_memory && (path->loops >= 2 || path_is_tired(path));
     path->loops++;
 
-    Flow flow = run_rounds(&loop, touches_memory && !path_is_tired(path) ? STEPS_WITH_MEMORY
-                                                                         : STEPS_WITHOUT);
+    Flow flow = is_minor
+                    ? run_any_round(&loop)
+                    : run_rounds(&loop, touches_memory && !path_is_tired(path) ? STEPS_WITH_MEMORY
+                                                                               : STEPS_WITHOUT);
     retract(&path->algebra, &loop.first_scope);
     retract(&path->algebra, &loop.later_scope);
     if (--path->loops == 0)

@@ -110,8 +110,11 @@ static bool overruns(const Access *access)
     Algebra *algebra = &access->path->algebra;
     Number size = access->size.number;
 
-    /* A copy of nothing harms nothing. */
-    assume_range(algebra, size, RANGE_FROM(1), access);
+    /* `n * 128` bytes are none, or too many for 64. Where no room is left, they may well be none.
+     */
+    if (!number_is_vague(algebra, size) &&
+        known_range(algebra, number_subtract(algebra, access->capacity, access->offset)).high > 0)
+        assume_range(algebra, size, RANGE_FROM(1), access);
 
     bool result = exceeds(access, number_add(algebra, access->offset, size)) ||
                   (!number_is_constant(access->offset) && exceeds(access, size)) ||

@@ -9,8 +9,7 @@
 /* Rules of clang's that nvcc lacks or bends, after which the tree is still whole. */
 #define HARMLESS                                                                                   \
     "^(reference to __\\w+__ (variable|function)|dynamic initialization is not supported|"         \
-    "non-constant-expression cannot be narrowed|constant expression evaluates to|"                 \
-    "cannot use '(throw|try)'|constexpr function never produces|#warning)"
+    "cannot use '(throw|try)')"
 
 static char *diagnostic_text(CXDiagnostic diagnostic)
 {

@@ -155,3 +155,9 @@ void counts(const char *in, size_t n, unsigned copies) {
   free(p);
   free(half);
 }
+
+void clamped(const char *in, int n) {
+  char b[8];
+  memcpy(b, in, min(n, 8));
+  memcpy(b, in, min(n, 16)); // expect: overwrite
+}

@@ -1,0 +1,141 @@
+/* clang's CUDA headers take longer to parse than most files. So the second file that comes with the
+ * same flags precompiles them, for itself and all that follow. */
+#include "clang/checks/parse.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define VIRTUAL "/ptxbisect-virtual"
+
+static const char prelude[] =
+    "#pragma clang system_header\n"
+    "#if __clang_major__ < 22\n"
+    "#define _NV_RSQRT_SPECIFIER\n"
+    "#endif\n"
+    "#include <__clang_cuda_runtime_wrapper.h>\n"
+    /* nvcc's own header brings these in, and has min and max for the host too. */
+    "#include <stdio.h>\n"
+    "#include <time.h>\n"
+    "#define __NUMBERS template <class _A, class _B, class = char[__is_arithmetic(_A) && \\\n"
+    "                                                            __is_arithmetic(_B) ? 1 : -1]>\n"
+    "__NUMBERS __host__ auto min(_A a, _B b) -> decltype(a + b);\n"
+    "__NUMBERS __host__ auto max(_A a, _B b) -> decltype(a + b);\n"
+    "#undef __NUMBERS\n"
+    "#undef __managed__\n"
+    "#define __managed__ __device__\n"
+    /* clang refuses `__shared__ cuda::barrier b`, and drops every statement that uses it. */
+    "#undef __shared__\n"
+    "#define __shared__ __attribute__((annotate(\"__shared__\")))\n"
+    "#undef __cluster_dims__\n"
+    "#define __cluster_dims__(...)\n";
+
+/* gcc comes with an omp.h, and libclang often without. */
+static const char openmp[] = "#ifdef __cplusplus\n"
+                             "extern \"C\" {\n"
+                             "#endif\n"
+                             "int omp_get_thread_num(void), omp_get_num_threads(void);\n"
+                             "int omp_get_max_threads(void), omp_get_num_procs(void);\n"
+                             "void omp_set_num_threads(int), omp_set_dynamic(int);\n"
+                             "double omp_get_wtime(void);\n"
+                             "#ifdef __cplusplus\n"
+                             "}\n"
+                             "#endif\n";
+
+/* Searched last. clang's wrapper includes the last two, which not every toolkit has. */
+static const struct CXUnsavedFile virtual_files[] = {
+    {VIRTUAL "/prelude.h", prelude, sizeof prelude - 1},
+    {VIRTUAL "/omp.h", openmp, sizeof openmp - 1},
+    {VIRTUAL "/empty.cu", "", 0},
+    {VIRTUAL "/curand_mtgp32_kernel.h", "", 0},
+    {VIRTUAL "/texture_fetch_functions.h", "", 0},
+};
+
+/* libclang refuses GPUs newer than itself, so it is
+ * always told of sm_80, and the macro is set by hand. */
+static Words *cuda_arguments(const char *architecture)
+{
+    Words *words = words_of("-x", "cuda", "--cuda-gpu-arch=sm_80", "-nocudainc", "-nocudalib",
+                            "--cuda-path=" VIRTUAL, "-Xclang", "-target-sdk-version=11.0",
+                            "-Xclang", "-fcuda-allow-variadic-functions",
+                            architecture ? "--cuda-device-only" : "--cuda-host-only", NULL);
+
+    if (architecture) {
+        words_add(words, "-U__CUDA_ARCH__");
+        words_addf(words, "-D__CUDA_ARCH__=%s", architecture);
+    }
+    return words;
+}
+
+static enum CXErrorCode parse_with(const Parser *parser, const char *path, const Words *arguments,
+                                   unsigned options, CXTranslationUnit *unit)
+{
+    return clang_parseTranslationUnit2(parser->index, path, (const char *const *)arguments->pdata,
+                                       (int)arguments->len, (struct CXUnsavedFile *)virtual_files,
+                                       G_N_ELEMENTS(virtual_files),
+                                       CXTranslationUnit_KeepGoing | options, unit);
+}
+
+/* True for only the first of all the processes that ask. */
+static bool claim(const char *stem, const char *suffix)
+{
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+    int file = open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+
+    return file >= 0 && close(file) == 0;
+}
+
+/* libclang saves under a temporary name first, so a file that exists is whole. */
+static void precompile(const Parser *parser, const Words *arguments, const char *path)
+{
+    g_autoptr(Words) words = words_copy(arguments);
+    CXTranslationUnit unit = NULL;
+
+    words_add(words, "-include");
+    words_add(words, VIRTUAL "/prelude.h");
+    if (parse_with(parser, VIRTUAL "/empty.cu", words,
+                   CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization,
+                   &unit) == CXError_Success)
+        clang_saveTranslationUnit(unit, path, clang_defaultSaveOptions(unit));
+    clang_disposeTranslationUnit(unit);
+}
+
+/* The path of the precompiled prelude, or NULL. */
+static char *find_precompiled(const Parser *parser, const Words *arguments)
+{
+    g_autofree char *directory = g_get_current_dir();
+    g_autofree char *flags = words_quote(arguments);
+    g_autofree char *setting = g_strjoin(" ", directory, flags, NULL);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, setting, -1);
+    g_autofree char *path = g_build_filename(parser->cache, hash, NULL);
+
+    if (words_contain(arguments, "-include") || claim(path, ".seen"))
+        return NULL;
+    if (claim(path, ".made"))
+        precompile(parser, arguments, path);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+static enum CXErrorCode parse_cuda(const Parser *parser, const Words *arguments,
+                                   CXTranslationUnit *unit)
+{
+    g_autofree char *precompiled = find_precompiled(parser, arguments);
+    g_autoptr(Words) words =
+        precompiled ? words_of("-include-pch", precompiled, "-Xclang", "-fno-validate-pch", NULL)
+                    : words_of("-include", VIRTUAL "/prelude.h", NULL);
+
+    words_extend(words, arguments);
+    return parse_with(parser, parser->path, words, 0, unit);
+}
+
+enum CXErrorCode parse_file(const Parser *parser, const char *architecture, CXTranslationUnit *unit)
+{
+    g_autoptr(Words) words = parser->is_cuda ? cuda_arguments(architecture) : words_new();
+    g_autoptr(Words) common =
+        words_of("-resource-dir", CLANG_RESOURCE_DIR, "-idirafter", VIRTUAL, "-ferror-limit=0",
+                 "-Wno-everything", "-fno-spell-checking", "-fbracket-depth=1024", NULL);
+
+    words_extend(words, common);
+    words_extend(words, parser->arguments);
+    return parser->is_cuda ? parse_cuda(parser, words, unit)
+                           : parse_with(parser, parser->path, words, 0, unit);
+}

@@ -1,0 +1,18 @@
+/* Has libclang parse a source file as nvcc would see it. */
+#pragma once
+
+#include "sys/words.h"
+
+#include <clang-c/Index.h>
+
+typedef struct {
+    CXIndex index;
+    const char *path;
+    const char *cache; /* a folder that the checks of one run share */
+    bool is_cuda;
+    const Words *arguments;
+} Parser;
+
+/* `architecture` is a value for __CUDA_ARCH__, or NULL for the host side. */
+enum CXErrorCode parse_file(const Parser *parser, const char *architecture,
+                            CXTranslationUnit *unit);
