@@ -175,7 +175,7 @@ void edits_finish(EditList *list)
         Edit *edit = g_steal_pointer(&edits->pdata[i]);
 
         order_splices(edit);
-        edit->key = key_of(list->source, edit);
+        edit->key = edit->key ? edit->key : key_of(list->source, edit);
         if (edit->splices->len == 0 || g_hash_table_contains(seen, &edit->key)) {
             edit_free(edit);
         } else {

@@ -10,7 +10,8 @@ typedef struct {
 
 typedef struct {
     GArray *splices; /* of Splice: once finished, in order and without overlap */
-    /* Names this edit in later versions of the source too, so that its failure is remembered. */
+    /* Names this edit in later versions of the source too, so that its failure is remembered. A
+     * pass may set it; otherwise it comes from the tokens at the ends of the splices. */
     guint64 key;
     guint pass;
     double odds;     /* of success, relative to the pass's other edits; 1 unless the pass knows */

@@ -45,8 +45,8 @@ typedef struct {
     const char *only_passes;
     /* Try every edit again until none works, and not only those whose surroundings changed. */
     bool exhaustive;
-    GArray *stats;      /* of PassStats, added to by name; may be NULL */
-    guint max_compiles; /* 0: no limit */
+    GArray *stats;        /* of PassStats, added to by name; may be NULL */
+    double max_seconds;   /* 0: no limit */
     SearchMemory *memory; /* carries what was learnt over to the next search; may be NULL */
 } SearchOptions;
 

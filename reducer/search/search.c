@@ -30,6 +30,7 @@ typedef struct {
     GList *flights;
     bool all_passes, is_building, is_describing, is_done;
     guint compiles, compiles_at_gain;
+    gint64 began;
     double judge_seconds, describe_seconds, build_seconds;
 } Search;
 
@@ -38,6 +39,11 @@ typedef struct {
     Search *search;
     gint64 began;
 } Unlocked;
+
+static double seconds_since(gint64 moment)
+{
+    return (double)(g_get_monotonic_time() - moment) / G_USEC_PER_SEC;
+}
 
 static Unlocked unlock(Search *search)
 {
@@ -48,7 +54,7 @@ static Unlocked unlock(Search *search)
 /* Returns the seconds spent without the lock. */
 static double relock(Unlocked unlocked)
 {
-    double seconds = (double)(g_get_monotonic_time() - unlocked.began) / G_USEC_PER_SEC;
+    double seconds = seconds_since(unlocked.began);
 
     g_mutex_lock(&unlocked.search->lock);
     g_cond_broadcast(&unlocked.search->changed);
@@ -206,7 +212,7 @@ static bool must_stop(const Search *search)
 
     return (search->oracle->must_stop && search->oracle->must_stop(search->oracle->data)) ||
            (!options->exhaustive && fruitless > PATIENCE + 4 * options->jobs) ||
-           (options->max_compiles && search->compiles >= options->max_compiles);
+           (options->max_seconds > 0 && seconds_since(search->began) > options->max_seconds);
 }
 
 /* For a worker that has found nothing to try. */
@@ -267,7 +273,8 @@ Source *search(const Source *start, const Oracle *oracle, const SearchOptions *o
                     .chooser = options->memory ? options->memory : chooser,
                     .best = source_ref(start),
                     .weight = source_weight(start, options->grammar),
-                    .facts = facts_new()};
+                    .facts = facts_new(),
+                    .began = g_get_monotonic_time()};
 
     g_mutex_init(&state.lock);
     g_cond_init(&state.changed);

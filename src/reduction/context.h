@@ -13,9 +13,10 @@ typedef struct {
     void *checkpoint_data;
     gint64 began;
     guint compiles_before;
-    Limits search_limits; /* for the failing stage of a candidate */
-    GMutex lock;          /* for `trouble` and the side failures */
-    GError *trouble;      /* why the search had to stop */
+    double compile_seconds; /* of the original, as the unit for budgets of time */
+    Limits search_limits;   /* for the failing stage of a candidate */
+    GMutex lock;            /* for `trouble` and the side failures */
+    GError *trouble;        /* why the search had to stop */
 } Context;
 
 double context_seconds(const Context *context);

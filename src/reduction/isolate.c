@@ -6,7 +6,6 @@
 #include "reducer/units.h"
 #include "reduction/places.h"
 #include "sys/files.h"
-#include "sys/text.h"
 
 #define REPAIR_LIMIT 4
 
@@ -16,24 +15,6 @@ static bool is_library(const char *path, const void *data)
     g_autofree char *absolute = path_absolute(path, invocation->directory);
 
     return path_is_library(absolute, invocation);
-}
-
-/* As the user wrote it, unless it is relative to the user's file. */
-static char *include_line(const Source *source, const Inclusion *inclusion, const char *directory)
-{
-    g_autofree char *user = path_absolute(source->files->pdata[inclusion->file], directory);
-    g_autofree char *header = path_absolute(source->files->pdata[inclusion->header], directory);
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines = NULL;
-
-    if (inclusion->line && g_file_get_contents(user, &text, NULL, NULL))
-        lines = g_strsplit(text, "\n", (int)inclusion->line + 1);
-
-    g_autofree char *name =
-        lines && g_strv_length(lines) >= inclusion->line
-            ? text_capture(lines[inclusion->line - 1], "include\\s*(<.*?>|\".*?\")")
-            : NULL;
-    return name ? g_strconcat("#include ", name, NULL) : g_strdup_printf("#include \"%s\"", header);
 }
 
 static Source *read_units(const Trial *trial, Isolated *isolated)
@@ -48,13 +29,9 @@ static Source *read_units(const Trial *trial, Isolated *isolated)
         if (!g_file_get_contents(shortcut_first_step(trial->shortcut, i)->input, &text, NULL, NULL))
             return NULL;
         g_ptr_array_add(units, source_from_preprocessed(text, is_library, invocation, inclusions));
-        for (guint j = 0; trial->shortcut->units->len == 1 && j < inclusions->len; j++) {
-            const Inclusion *inclusion = &g_array_index(inclusions, Inclusion, j);
-
-            g_ptr_array_add(isolated->includes,
-                            include_line(units->pdata[i], inclusion, invocation->directory));
-            g_array_append_val(isolated->include_ends, inclusion->end);
-        }
+        if (trial->shortcut->units->len == 1)
+            isolated->libraries =
+                libraries_new(trial->context, trial->plain, units->pdata[0], inclusions);
     }
     return source_join(units);
 }
@@ -130,16 +107,13 @@ Isolated *isolate(Trial *trial)
     Context *context = trial->context;
     g_autoptr(Isolated) isolated = g_new0(Isolated, 1);
 
-    isolated->includes = words_new();
-    isolated->include_ends = g_array_new(FALSE, FALSE, sizeof(guint32));
-
     g_autoptr(Source) whole = read_units(trial, isolated);
     if (!whole)
         return NULL;
     context->result->original_tokens = user_size(whole);
     if (context->result->failure->stage == STAGE_HOST) {
         /* cudafe++ calls these from the bodies that it writes for kernels and device functions. */
-        g_autoptr(Words) called = words_of("cudaLaunchKernel", "exit", NULL);
+        g_autoptr(Words) called = words_of("cudaLaunchKernel", "exit", "free", NULL);
 
         pin(whole, called);
     }
@@ -156,7 +130,6 @@ void isolated_free(Isolated *isolated)
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
     g_free(isolated->ptx);
-    g_ptr_array_unref(isolated->includes);
-    g_array_unref(isolated->include_ends);
+    g_clear_pointer(&isolated->libraries, libraries_free);
     g_free(isolated);
 }

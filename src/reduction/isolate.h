@@ -6,9 +6,8 @@
 typedef struct {
     Source *source;
     Outcome *outcome;
-    char *ptx;       /* for a ptxas failure: what cicc made of `source`, with line info if it can */
-    Words *includes; /* the user's #include lines that name a library */
-    GArray *include_ends; /* of guint32: for each, the id after the last token that it brought */
+    char *ptx; /* for a ptxas failure: what cicc made of `source`, with line info if it can */
+    Libraries *libraries;
 } Isolated;
 
 /* Reads the text that the trial's shortcut starts from, and prunes it as far as the failure allows.

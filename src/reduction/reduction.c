@@ -6,7 +6,8 @@
 #include "sys/watchdog.h"
 
 /* To wait for the full limit on each candidate that hangs or runs away would take hours. The search
- * takes these as the limits, and tries again with more if the result does not reach the real ones. */
+ * takes these as the limits, and tries again with more if the result does not reach the real ones.
+ */
 #define QUICK_SECONDS 10.0
 #define QUICK_MEMORY_MB 150
 #define RETRY_FACTOR 4
@@ -96,6 +97,9 @@ static bool take_routes(Context *context, GError **error)
     if (!has_test) {
         keep_unreduced(context);
         result = take_fast_route(context);
+        if (result != ROUTE_DONE && !context_must_stop(context) &&
+            reproduce_finds_flakiness(context))
+            result = take_fast_route(context);
     }
     if (result != ROUTE_DONE && !context_must_stop(context)) {
         if (!has_test)
@@ -111,17 +115,22 @@ static bool take_routes(Context *context, GError **error)
                          "--test: the script does not exit with 0 on the input, alone in a folder");
     if (result != ROUTE_DONE && context->result->repro && !interrupt_pending())
         finish_verify(context, context->result->repro);
-    return context->result->repro || (interrupt_check(error) &&
-           error_set(error, ERROR_INPUT, "the input is not source text that can be reduced"));
+    return context->result->repro ||
+           (interrupt_check(error) &&
+            error_set(error, ERROR_INPUT, "the input is not source text that can be reduced"));
 }
 
 Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
                   Checkpoint checkpoint, void *data, GError **error)
 {
     g_autoptr(Reduction) result = reduction_new(invocation);
-    Context context = {result, options, .cache = verdict_cache_open(options->cache_path),
-                       .checkpoint = checkpoint, .checkpoint_data = data,
-                       .began = g_get_monotonic_time(), .compiles_before = compile_count()};
+    Context context = {result,
+                       options,
+                       .cache = verdict_cache_open(options->cache_path),
+                       .checkpoint = checkpoint,
+                       .checkpoint_data = data,
+                       .began = g_get_monotonic_time(),
+                       .compiles_before = compile_count()};
 
     g_mutex_init(&context.lock);
 

@@ -55,6 +55,7 @@ static bool compile_until_it_fails(Context *context, GError **error)
     } while (!context->original->failed && !context->options->test_script &&
              (result->attempts < context->options->attempts ||
               (result->attempts < SPARE_ATTEMPTS && context_seconds(context) < SPARE_SECONDS)));
+    context->compile_seconds = context_seconds(context) / result->attempts;
     result->failure = outcome_copy(context->original->outcome);
     result->failures = context->original->failed != NULL;
     return true;
@@ -92,7 +93,7 @@ static void check_health_or_run_again(guint index, void *data)
 }
 
 /* Whether the machine is at fault, and how often the failing step fails, side by side. */
-static bool inquire(Context *context, GError **error)
+static bool inquire(Context *context, guint least_repeats, GError **error)
 {
     Reduction *result = context->result;
     const Step *failed = context->original->failed;
@@ -107,8 +108,8 @@ static bool inquire(Context *context, GError **error)
         failed->stage >= STAGE_CUDAFE && failed->stage <= STAGE_PTXAS && failed->input &&
         g_file_get_contents(failed->input, &text, NULL, NULL)) {
         g_ptr_array_add(texts, text);
-        repeats =
-            (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), 1, STEADY_AFTER);
+        repeats = (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), least_repeats,
+                               STEADY_AFTER);
     }
     parallel_for(1 + repeats, context->options->jobs, check_health_or_run_again, &inquiry);
     if (inquiry.illness) {
@@ -152,10 +153,18 @@ bool reproduce(Context *context, GError **error)
     }
     if (context->options->test_script || !context->original->failed)
         return true;
-    if (!inquire(context, error))
+    if (!inquire(context, result->attempts > 1, error))
         return false;
     if (result->failure->kind == OUTCOME_UNKNOWN)
         return error_set(error, ERROR_MACHINE, "the result of %s is unknown: %s",
                          stage_name(result->failure->stage), result->failure->message);
     return check_match(context, error);
+}
+
+bool reproduce_finds_flakiness(Context *context)
+{
+    const Reduction *result = context->result;
+
+    return result->attempts < STEADY_AFTER && inquire(context, STEADY_AFTER / 2, NULL) &&
+           result->failures < result->attempts;
 }

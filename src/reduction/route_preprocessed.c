@@ -10,9 +10,12 @@
 
 /* These leave every surviving token where the user wrote it. */
 #define DELETING_PASSES "focus libraries uninstantiated unused declarations statements bodies"
-#define DELETING_COMPILES 120
+/* Budgets, in compiles of the original: both steps only prepare the way. */
+#define DELETING_COMPILES 6
+#define GUIDING_COMPILES 1.5
 /* Less than this is a few typedefs, not a library that the failure passes through. */
 #define LIBRARY_TOKENS 60
+#define SMALL_PTX_TOKENS 80
 
 typedef struct {
     Context *context;
@@ -20,19 +23,19 @@ typedef struct {
     const Isolated *isolated;
     const Source *users_part; /* when the library's turn came */
     const Source *last;
+    const Source *ptx; /* what was left of the first PTX, or NULL */
     Reproducer *repro;
 } Closing;
 
 /* Reduces the PTX, and marks the source lines that its remains came from. */
-static Source *guide_by_ptx(Trial *trial, const Isolated *isolated, const Source *start)
+static Source *guide_by_ptx(Context *context, const Isolated *isolated, const Source *start,
+                            Source **remains)
 {
     g_autoptr(Source) ptx = source_lex(LANGUAGE_PTX, isolated->ptx, "candidate.ptx");
-    g_autoptr(Source) reduced = NULL;
-    Reproducer *repro = reduce_ptx(trial->context, ptx, false, &reduced);
+    Source *reduced = *remains =
+        reduce_ptx(context, ptx, false, GUIDING_COMPILES * MAX(context->compile_seconds, 1));
     Source *marked = source_copy(start);
 
-    g_clear_pointer(&trial->context->result->ptx, reproducer_free);
-    trial->context->result->ptx = repro;
     /* A resumed run is past this point, and its lines are others. */
     if (!reduced || start->count != isolated->source->count)
         return marked;
@@ -50,47 +53,11 @@ static Source *guide_by_ptx(Trial *trial, const Isolated *isolated, const Source
     return marked;
 }
 
-static guint library_size(const Source *source)
+static void close_short(Closing *closing)
 {
-    guint size = 0;
-
-    for (guint i = 0; i < source->count; i++)
-        size += source->tokens[i].zone == ZONE_LIBRARY;
-    return size;
-}
-
-/* With `all` false, only the #includes from which something is left. */
-static Reproducer *short_reproducer(const Closing *closing, bool all)
-{
-    const Isolated *isolated = closing->isolated;
-    g_autoptr(Source) users = source_copy(closing->users_part);
-    g_autoptr(Words) lines = words_new();
-    guint include = 0;
-
-    for (Token *token = users->tokens; token->kind != TOKEN_END; token++) {
-        if (token->zone != ZONE_LIBRARY)
-            continue;
-        while (include < isolated->includes->len &&
-               g_array_index(isolated->include_ends, guint32, include) <= token->id)
-            include++;
-        if (include < isolated->includes->len && !all)
-            words_add_unique(lines, words_at(isolated->includes, include));
-        token->zone = ZONE_PRELUDE;
-    }
-    for (guint i = 0; all && i < isolated->includes->len; i++)
-        words_add_unique(lines, words_at(isolated->includes, i));
-    g_ptr_array_add(lines, source_text(users));
-
-    g_autofree char *code = words_join(lines, "\n");
-    g_autoptr(Invocation) invocation =
-        invocation_for_library(closing->context, closing->trial->plain);
-    return reproducer_new("short.cu", code, invocation);
-}
-
-static void finish_short(Closing *closing)
-{
-    for (int all = 0; all < 2 && closing->users_part; all++) {
-        g_autoptr(Reproducer) repro = short_reproducer(closing, all);
+    for (int all = 0; all < 2 && closing->users_part && closing->isolated->libraries; all++) {
+        g_autoptr(Reproducer) repro = libraries_reproducer(closing->isolated->libraries, "short.cu",
+                                                           closing->users_part, all);
 
         if (finish_verify(closing->context, repro)) {
             closing->context->result->short_repro = g_steal_pointer(&repro);
@@ -100,23 +67,24 @@ static void finish_short(Closing *closing)
 }
 
 /* The PTX of the small source is often smaller than the remains of the large one. */
-static void finish_ptx(Closing *closing)
+static void close_ptx(Closing *closing)
 {
-    Reduction *result = closing->context->result;
+    Context *context = closing->context;
+    const Source *best = closing->ptx;
     g_autofree char *text = NULL;
 
-    if (result->failure->stage != STAGE_PTXAS ||
-        (result->ptx && result->ptx->tokens <= 3 * source_size(closing->last) / 2))
+    if (context->result->failure->stage != STAGE_PTXAS)
         return;
-    outcome_free(trial_compile(closing->trial, closing->last, &text));
+    if ((!best || source_size(best) > MAX(source_size(closing->last), SMALL_PTX_TOKENS)) &&
+        !context_must_stop(context))
+        outcome_free(trial_compile(closing->trial, closing->last, &text));
 
-    g_autoptr(Source) ptx = source_lex(LANGUAGE_PTX, text ? text : "", "candidate.ptx");
-    g_autoptr(Source) reduced = NULL;
-    g_autoptr(Reproducer) repro = text ? reduce_ptx(closing->context, ptx, false, &reduced) : NULL;
-    if (repro && (!result->ptx || repro->tokens < result->ptx->tokens)) {
-        g_clear_pointer(&result->ptx, reproducer_free);
-        result->ptx = g_steal_pointer(&repro);
-    }
+    g_autoptr(Source) ptx = text ? source_lex(LANGUAGE_PTX, text, "candidate.ptx") : NULL;
+    g_autoptr(Source) reduced = ptx ? reduce_ptx(context, ptx, false, 0) : NULL;
+    if (reduced && (!best || source_size(reduced) < source_size(best)))
+        best = reduced;
+    g_clear_pointer(&context->result->ptx, reproducer_free);
+    context->result->ptx = best ? finish_ptx(context, best) : NULL;
 }
 
 static void close_one(guint index, void *data)
@@ -127,9 +95,9 @@ static void close_one(guint index, void *data)
         closing->repro =
             finish_source(closing->context, "repro.cu", closing->last, closing->trial->plain);
     else if (index == 1)
-        finish_short(closing);
+        close_short(closing);
     else
-        finish_ptx(closing);
+        close_ptx(closing);
 }
 
 static void advance(Trial *trial, Source **source, SearchOptions options)
@@ -143,28 +111,36 @@ static void advance(Trial *trial, Source **source, SearchOptions options)
 static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const Source *start)
 {
     Context *context = trial->context;
+    g_autoptr(Source) remains = NULL;
     g_autoptr(Source) source =
-        isolated->ptx ? guide_by_ptx(trial, isolated, start) : source_ref(start);
+        isolated->ptx ? guide_by_ptx(context, isolated, start, &remains) : source_ref(start);
     const guint users = 1 << ZONE_USER;
 
     if (!context->options->skips_needed) {
-        advance(trial, &source,
-                (SearchOptions){.zones = users,
-                                .only_passes = DELETING_PASSES,
-                                .max_compiles = DELETING_COMPILES});
+        advance(
+            trial, &source,
+            (SearchOptions){.zones = users,
+                            .only_passes = DELETING_PASSES,
+                            .max_seconds = DELETING_COMPILES * MAX(context->compile_seconds, 1)});
         places_note_needed(context, source);
     }
     advance(trial, &source, (SearchOptions){.zones = users});
 
+    trial->libraries = NULL;
+
     g_autoptr(Source) users_part =
         library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
-    if (library_size(source) > 0)
+    if (library_size(source) > 0 && !context_must_stop(context))
         advance(trial, &source, (SearchOptions){.zones = users | 1 << ZONE_LIBRARY});
     if (users_part)
         places_note_culprits(context, users_part);
 
-    Closing closing = {context, trial, isolated, users_part, source};
+    Closing closing = {context, trial, isolated, users_part, source, remains};
     parallel_for(3, context->options->jobs, close_one, &closing);
+    if (!closing.repro && context->result->short_repro && context_must_stop(context)) {
+        closing.repro = libraries_reproducer(isolated->libraries, "repro.cu", users_part, true);
+        finish_verify(context, closing.repro);
+    }
     if (closing.repro)
         context_keep(context, closing.repro);
     return closing.repro ? ROUTE_DONE : ROUTE_UNCONFIRMED;
@@ -182,6 +158,9 @@ RouteResult route_preprocessed(Context *context)
     g_auto(Trial) trial = {context, plain, "repro.cu", shortcut, .is_main = true};
     g_autoptr(Isolated) isolated = isolate(&trial);
     GError *error = NULL;
+
+    trial.libraries = isolated ? isolated->libraries : NULL;
+
     g_autoptr(Source) start =
         isolated ? trial_begin(&trial, isolated->source, isolated->outcome, &error) : NULL;
 

@@ -5,7 +5,7 @@
 #include "reduction/trial.h"
 #include "sys/files.h"
 
-Reproducer *reduce_ptx(Context *context, const Source *ptx, bool is_main, Source **reduced)
+Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, double max_seconds)
 {
     g_autoptr(Shortcut) shortcut =
         shortcut_of_step(context->original->plan, context->original->failed);
@@ -21,8 +21,15 @@ Reproducer *reduce_ptx(Context *context, const Source *ptx, bool is_main, Source
         context_trouble(context, error);
     if (!start)
         return NULL;
-    *reduced = trial_search(&trial, start, (SearchOptions){.zones = 1 << ZONE_USER});
-    return finish_source(context, "repro.ptx", *reduced, plain);
+    return trial_search(&trial, start,
+                        (SearchOptions){.zones = 1 << ZONE_USER, .max_seconds = max_seconds});
+}
+
+Reproducer *finish_ptx(Context *context, const Source *ptx)
+{
+    g_autoptr(Invocation) plain = invocation_for_ptx(context);
+
+    return finish_source(context, "repro.ptx", ptx, plain);
 }
 
 RouteResult route_ptx(Context *context)
@@ -37,13 +44,14 @@ RouteResult route_ptx(Context *context)
     }
 
     g_autoptr(Source) ptx = source_lex(LANGUAGE_PTX, text, path);
-    g_autoptr(Source) reduced = NULL;
+
     g_autoptr(Invocation) plain = invocation_for_ptx(context);
     context->result->original_tokens = source_size(ptx);
     if (!context->result->repro)
         context_keep(context, reproducer_new("repro.ptx", skip_bom(text), plain));
 
-    Reproducer *repro = reduce_ptx(context, ptx, true, &reduced);
+    g_autoptr(Source) reduced = reduce_ptx(context, ptx, true, 0);
+    Reproducer *repro = reduced ? finish_ptx(context, reduced) : NULL;
     if (reduced) {
         places_note_needed(context, reduced);
         places_note_culprits(context, reduced);

@@ -18,9 +18,13 @@ RouteResult route_ptx(Context *context);
 /* The user's real files under the real command, or under the user's test. */
 RouteResult route_files(Context *context);
 
-/* Reduces PTX on which the failing ptxas step fails, to a verified reproducer. Returns NULL when it
- * does not. `reduced` gets the last candidate, if there was one. */
-Reproducer *reduce_ptx(Context *context, const Source *ptx, bool is_main, Source **reduced);
+/* Reduces PTX on which the failing ptxas step fails, for at most `max_seconds` unless that is 0.
+ * Returns NULL when it does not fail. */
+Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, double max_seconds);
 
-/* Makes the user's files, joined into one, the first reproducer: there is then one at any moment. */
+/* The result of that as a verified reproducer, or NULL. */
+Reproducer *finish_ptx(Context *context, const Source *ptx);
+
+/* Makes the user's files, joined into one, the first reproducer: there is then one at any moment.
+ */
 void keep_unreduced(Context *context);

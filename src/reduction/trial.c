@@ -9,15 +9,32 @@
 
 #define SAVE_INTERVAL_US (G_USEC_PER_SEC / 2)
 #define SIDE_FAILURE_LIMIT 5
+#define PATIENCE_FACTOR 5
+/* On more, libclang would double the cost of a candidate, most of which is going to go anyway. */
+#define VALIDATED_TOKENS 20000
 
 Reproducer *trial_reproducer(const Trial *trial, const Source *source)
 {
+    if (trial->libraries && library_size(source) > 0)
+        return libraries_reproducer(trial->libraries, trial->name, source, true);
     return reproducer_of_source(trial->name, source, trial->plain);
 }
 
 static PrintStyle style_of(const Trial *trial)
 {
     return trial->shortcut ? PRINT_PREPROCESSED : PRINT_READABLE;
+}
+
+/* An edit can send the compiler into a loop of its own, and the search must not wait for that. */
+static Limits limits_of(Trial *trial)
+{
+    const Context *context = trial->context;
+    Limits limits = context->search_limits;
+    gint usual_ms = g_atomic_int_get(&trial->usual_ms);
+
+    if (usual_ms > 0 && context->result->failure->kind != OUTCOME_HANG)
+        limits.cpu_seconds = MIN(limits.cpu_seconds, 1 + PATIENCE_FACTOR * usual_ms / 1000.0);
+    return limits;
 }
 
 static Outcome *compile_candidate(Trial *trial, const Source *source, const Printed *printed,
@@ -31,7 +48,7 @@ static Outcome *compile_candidate(Trial *trial, const Source *source, const Prin
     if (trial->shortcut) {
         g_autoptr(Words) texts = printed_units(printed, source);
 
-        return shortcut_run(trial->shortcut, texts, &options, context->search_limits, ptx);
+        return shortcut_run(trial->shortcut, texts, &options, limits_of(trial), ptx);
     }
 
     g_autoptr(Reproducer) repro = trial_reproducer(trial, source);
@@ -114,11 +131,24 @@ static const char *standard_of(const Trial *trial)
     return flag ? flag->value : "c++17";
 }
 
-static bool stays_valid(const Trial *trial, const Source *source)
+static bool asks_libclang(const Trial *trial, const Source *source)
+{
+    Stage stage = trial->context->result->failure->stage;
+
+    /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
+    return source->language == LANGUAGE_CUDA && trial->shortcut && stage != STAGE_PTXAS &&
+           stage != STAGE_NVLINK && source->count <= VALIDATED_TOKENS;
+}
+
+/* What libclang holds against the first source that is small enough to ask about is tolerated. */
+static bool stays_valid(Trial *trial, const Source *source)
 {
     g_autoptr(Words) objections =
-        trial->objections ? front_end_objections(source, standard_of(trial)) : NULL;
+        asks_libclang(trial, source) ? front_end_objections(source, standard_of(trial)) : NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trial->context->lock);
 
+    if (!trial->objections)
+        trial->objections = g_steal_pointer(&objections);
     for (guint i = 0; objections && i < objections->len; i++) {
         if (!words_contain(trial->objections, words_at(objections, i))) {
             g_debug("libclang objects: %s", words_at(objections, i));
@@ -207,6 +237,8 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
 
     g_autoptr(Outcome) outcome = compile_with_repeats(trial, source, printed, cancel, NULL);
     verdict = outcome_verdict(context->result->failure, outcome);
+    if (verdict == VERDICT_SAME)
+        g_atomic_int_set(&trial->usual_ms, 1 + (gint)(1000 * outcome->cpu_seconds));
     if (verdict == VERDICT_OTHER) {
         g_debug("%s: %s", stage_name(outcome->stage), outcome->message);
         read_complaint(trial, source, printed, outcome, complaint);
@@ -293,14 +325,11 @@ static Source *mark_diagnosed(Trial *trial, const Source *start, const Outcome *
 
 Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, GError **error)
 {
-    Stage stage = trial->context->result->failure->stage;
     bool is_cuda = start->language == LANGUAGE_CUDA;
 
     if (!passes_control(trial, start, error))
         return NULL;
-    /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
-    if (is_cuda && trial->shortcut && stage != STAGE_PTXAS && stage != STAGE_NVLINK)
-        trial->objections = front_end_objections(start, standard_of(trial));
+    stays_valid(trial, start);
     trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
 
     g_autoptr(Source) marked = mark_diagnosed(trial, start, outcome);

@@ -3,6 +3,7 @@
 
 #include "reducer/print.h"
 #include "reduction/context.h"
+#include "reduction/libraries.h"
 #include "reduction/shortcut.h"
 
 typedef struct {
@@ -13,13 +14,16 @@ typedef struct {
     Shortcut
         *shortcut; /* NULL: candidates are compiled by `plain`, or tested by the user's script */
     bool is_main;  /* its candidates become `repro` */
+    /* While set, a reproducer has #includes in place of the library's tokens. */
+    const Libraries *libraries;
     /* The rest is filled in by the functions below. */
     GHashTable *construct; /* the origins of the tokens that a rejection must point at, or NULL */
-    Words *objections;     /* libclang's to the start; NULL when it is not asked */
+    Words *objections;     /* those of libclang's that are tolerated; NULL until it is asked */
     SearchMemory *memory;
     Source *unsaved;
     gint64 next_save;
     gint tokens;
+    gint usual_ms; /* the CPU time that the failing step last took to fail */
 } Trial;
 
 /* Compiles a source once, with none of the further conditions that candidates must meet. */

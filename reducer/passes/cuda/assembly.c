@@ -189,6 +189,6 @@ void propose_assembly(const View *view, const Node *node)
     if (!view->subject->ptx_is_read)
         return;
     offer_fewer_operands(&statement);
-    offer_each_match(&statement, "(?<=\\w)\\.[\\w:]+|@!?\\w+ | ?\\+ ?\\d+", "", 0.08);
+    offer_each_match(&statement, "(?<=\\w)\\.L\\d::[\\w:]+|@!?\\w+ | ?\\+ ?\\d+", "", 1);
     offer_each_match(&statement, "\\{ *\\}", "", 2);
 }

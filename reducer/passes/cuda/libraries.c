@@ -1,5 +1,6 @@
 /* A library stays whole until its last use goes, so no single deletion makes candidates cheaper.
  * Offers to delete all the user's code that mentions one of its names. */
+#include "reducer/hash.h"
 #include "reducer/passes/cuda/removal.h"
 
 #define WORTHWHILE_TOKENS 200
@@ -38,6 +39,7 @@ static void offer(const View *view, GQuark name, guint size)
             add_user(view, going, index_at(mentions, i));
     remove_all_with_users(view, edit, going);
     edit->orphans = 5 * size;
+    edit->key = hash_add(g_str_hash(g_quark_to_string(name)), edit->pass);
 }
 
 void propose_libraries(const View *view, const Node *node)
