@@ -45,7 +45,7 @@ static inline void run_passes(const Source *start, const Grammar *grammar, guint
     g_autoptr(Source) source = source_ref(start);
 
     for (guint i = 0; source && i < FUZZ_ROUNDS; i++) {
-        g_autoptr(Round) round = round_new(source, facts, &options, true);
+        g_autoptr(Round) round = round_new(source, facts, &options, true, i == 0);
 
         print_in_every_style(source);
         source_unref(source);
