@@ -197,7 +197,7 @@ def test_a_toolkit_without_the_architecture_is_skipped():
     ("text", "kind", "meaning", "line"),
     [
         (
-            ".entry _Z4blurPf()\n{\n.shared .b8 tile[49153];\nst.volatile.shared.b8 [tile], 0;\n}\n",
+            ".entry _Z4blurPf()\n{\n.shared .b8 s[49153];\nst.volatile.shared.b8 [s], 0;\n}\n",
             "shared-memory",
             "blur(float*) declares 49153 bytes",
             6,
