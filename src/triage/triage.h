@@ -106,5 +106,5 @@ Triage *triage(const Reduction *reduction, const TriageOptions *options, GError 
  * is not. */
 char *resources_describe(Resources resources, Resources baseline);
 
-void triage_free(Triage *triage);
+void triage_free(Triage *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)

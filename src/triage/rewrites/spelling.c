@@ -45,7 +45,7 @@ static bool is_shadowed(const Site *site, Span span, Span scope)
 {
     for (guint i = scope.start; i < scope.end; i++) {
         const Token *token = &site->tokens[i];
-        bool follows_type = token[-1].name || token_in(token - 1, WORDS_BUILTIN_TYPE " typename");
+        bool follows_type = token[-1].name || token_in(token - 1, WORDS_BUILTIN_TYPE " typename &");
 
         if (token->name && follows_type && span_has_name(site, span, token->name))
             return true;
@@ -69,6 +69,25 @@ static bool is_integer_constant(const Site *site, const Declarator *constant)
            !span_has_word(site, value, "~ { [ ->");
 }
 
+/* A plain `const` may be set from a variable that changes later, or by a constructor. */
+static bool is_known_at_compile_time(const Site *site, const Declarator *constant)
+{
+    if (span_has_word(site, constant->type, "constexpr"))
+        return true;
+    for (guint i = constant->value.start; i < constant->value.end; i++)
+        if (site->tokens[i].name)
+            return false;
+    return site->node->parent->kind != NODE_CLASS || span_has_word(site, constant->type, "static");
+}
+
+/* Not a lambda's capture; and unlike a template argument, a subscript need not be constant. */
+static bool may_subscript(const Site *site, const Declarator *constant, guint use)
+{
+    const Token *before = &site->tokens[use - 2];
+
+    return (before->name || token_in(before, ") ]")) && is_known_at_compile_time(site, constant);
+}
+
 static void replace_constant(const Site *site, const Declarator *constant)
 {
     const Token *name = &site->tokens[constant->name];
@@ -84,7 +103,7 @@ static void replace_constant(const Site *site, const Declarator *constant)
         bool is_subscript = token_is(&site->tokens[i - 1], "[");
 
         if (site->tokens[i].name != name->name || !is_bound_or_argument(site, i) ||
-            (is_subscript && !token_in(&site->tokens[i - 2], ") ]") && !site->tokens[i - 2].name))
+            (is_subscript && !may_subscript(site, constant, i)))
             continue;
         if (!rewrite)
             rewrite =
