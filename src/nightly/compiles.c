@@ -103,8 +103,14 @@ static Outcome *try_once(const Job *job, const CompileOptions *options, GError *
     return outcome;
 }
 
-/* A failure is tried once more, to tell a flaky one, unless that means waiting for a limit again.
- */
+/* A failure is tried once more, to tell a flaky one, unless the manifest has foretold it or that
+ * means waiting for a limit again. */
+static bool needs_confirming(const Cell *cell, const Outcome *failure)
+{
+    return failure->kind != OUTCOME_HANG && failure->kind != OUTCOME_MEMORY &&
+           !entry_describes(cell->kernel->entry, cell->column->toolkit->version, failure);
+}
+
 static bool run_compiler(Job *job, GError **error)
 {
     const CompileOptions options = {.limits = limits_or_defaults(job->cell->limits)};
@@ -114,7 +120,7 @@ static bool run_compiler(Job *job, GError **error)
         return false;
 
     bool fails = outcome->kind != OUTCOME_COMPILES;
-    bool confirm = fails && outcome->kind != OUTCOME_HANG && outcome->kind != OUTCOME_MEMORY;
+    bool confirm = fails && needs_confirming(job->cell, outcome);
     if (fails && (!inputs_check(job->invocation, error) ||
                   !health_check(job->invocation, outcome, &options, error)))
         return false;
