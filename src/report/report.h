@@ -44,10 +44,12 @@ void fact_set_text(json_t *object, const char *key, const char *text);
 json_t *json_seconds(double seconds);
 
 /* Runs the next statement for each item of the list at `path`, which may be absent. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here
 #define FOR_EACH_FACT(item, object, path)                                                          \
     for (size_t item##_index = 0; item##_index < json_array_size(fact(object, path));              \
          item##_index++)                                                                           \
         for (json_t *item = json_array_get(fact(object, path), item##_index); item; (item) = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The keys under which the verified reproducers stand, ending with NULL. */
 extern const char *const reproducer_keys[];
