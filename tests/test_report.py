@@ -185,15 +185,12 @@ def test_anonymize_renames_and_verifies_again():
         "__device__ void missing_part(Blueprint, const char *);\n"
         'extern "C" __global__ void rocket(Blueprint plan) { missing_part(plan, "codename"); }\n',
     )
-    ptxbisect("--anonymize", "--", nvcc(), "-arch=sm_80", "-cubin", "-DPAYLOAD", "skunkworks.cu")
+    command = ["--", nvcc(), "-arch=sm_80", "-cubin", "-DPAYLOAD", "skunkworks.cu"]
+    ptxbisect("--anonymize", "--reduce-only", *command)
     folder = Path("skunkworks.ptxbisect")
-    _, files = unpack(folder)
-    everything = b"".join(files.values()).decode()
-    assert not re.search(
-        "skunkworks|Blueprint|missing_part|rocket|plan|codename|PAYLOAD", everything
-    )
-    assert files["repro.cu"] == (folder / "repro.cu").read_bytes()
-    assert "Unresolved extern" in ptxbisect("verify", "bundle", "--cuda", toolkit()).stdout
+    both = (folder / "repro.cu").read_text() + (folder / "repro.ptx").read_text()
+    assert not re.search("skunkworks|Blueprint|missing_part|rocket|plan|codename|PAYLOAD", both)
+    assert ptxbisect("verify", folder).stdout.count("Unresolved extern") == 2
 
 
 def test_anonymize_says_which_name_the_failure_needs():
@@ -209,15 +206,13 @@ def test_anonymize_says_which_name_the_failure_needs():
     ptxbisect("verify", "k.ptxbisect")
 
 
-def test_anonymize_follows_a_mangled_name_and_hides_the_pattern():
+def test_an_anonymized_bundle_has_no_mangled_name_file_name_or_pattern():
     name = "_ZN5vault8lost_gemEi"
-    write(
-        "k.ptx",
-        f".version 8.0\n.target sm_80\n.extern .func {name}();\n.entry k() {{ call {name}; }}",
-    )
-    command = ["--", ptxas(), "-arch=sm_80", "k.ptx"]
-    ptxbisect("--anonymize", "--reduce-only", "--match", "vault.lost", *command)
-    shown = Path("k.ptxbisect/repro.ptx").read_text() + str(report_of("k.ptxbisect")["options"])
-    assert not re.search("vault|lost", shown)
-    ptxbisect("verify", "k.ptxbisect")
-    run("k.ptxbisect/repro.sh", expect=0)
+    header = ".version 8.0\n.target sm_80\n"
+    write("heist.ptx", f"{header}.extern .func {name}();\n.entry k() {{ call {name}; }}")
+    ptxbisect("--anonymize", "--match", "vault.lost", "--", ptxas(), "-arch=sm_80", "heist.ptx")
+    _, files = unpack(Path("heist.ptxbisect"))
+    assert not re.search(b"vault|lost|heist", b"".join(files.values()))
+    assert files["repro.ptx"] == Path("heist.ptxbisect/repro.ptx").read_bytes()
+    ptxbisect("verify", "bundle", "--cuda", toolkit())
+    run("bundle/repro.sh", toolkit(), expect=0)
