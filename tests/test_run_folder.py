@@ -120,12 +120,15 @@ def test_a_bad_option_gets_one_line_and_no_folder(options, cause):
 
 def test_resume_repeats_no_finished_compile_and_a_plain_run_does():
     reduce("-j1")
-    first, text = report_of(FOLDER)["stats"]["compiles"], (FOLDER / "repro.ptx").read_text()
+    verdicts = FOLDER / ".ptxbisect/verdicts"
+    known, text = verdicts.read_bytes(), (FOLDER / "repro.ptx").read_text()
     assert "resuming" in reduce("-j1", "--resume").stderr
-    assert report_of(FOLDER)["stats"]["compiles"] < first / 2
+    # Every candidate that is compiled adds its verdict.
+    assert known and verdicts.read_bytes() == known
     assert (FOLDER / "repro.ptx").read_text() == text
+    resumed = report_of(FOLDER)["stats"]["compiles"]
     reduce("-j1")
-    assert report_of(FOLDER)["stats"]["compiles"] == first
+    assert report_of(FOLDER)["stats"]["compiles"] > resumed
 
 
 def test_resume_says_what_changed(kernel):
