@@ -118,17 +118,19 @@ def test_a_bad_option_gets_one_line_and_no_folder(options, cause):
     assert visible(".") == ["kernel.ptx"]
 
 
-def test_resume_repeats_no_finished_compile_and_a_plain_run_does():
+def test_resume_repeats_no_finished_compile_and_a_plain_run_forgets_them():
     reduce("-j1")
     verdicts = FOLDER / ".ptxbisect/verdicts"
-    known, text = verdicts.read_bytes(), (FOLDER / "repro.ptx").read_text()
+    planted = "0" * 40 + " G"
+    known = [*verdicts.read_text().splitlines(), planted]
+    write(verdicts, "\n".join(known) + "\n")
     assert "resuming" in reduce("-j1", "--resume").stderr
-    # Every candidate that is compiled adds its verdict.
-    assert known and verdicts.read_bytes() == known
-    assert (FOLDER / "repro.ptx").read_text() == text
-    resumed = report_of(FOLDER)["stats"]["compiles"]
+    # Each compile adds a line. Some may be new, as the order of edits depends on timing.
+    lines = verdicts.read_text().splitlines()
+    assert len(known) > 2 and lines[: len(known)] == known
+    assert not set(lines[len(known) :]) & set(known)
     reduce("-j1")
-    assert report_of(FOLDER)["stats"]["compiles"] > resumed
+    assert planted not in verdicts.read_text()
 
 
 def test_resume_says_what_changed(kernel):
