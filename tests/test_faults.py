@@ -235,11 +235,23 @@ __global__ void ratios(volatile double *p) {
 
 def test_a_slow_compile_reduces_to_code_that_is_still_slow():
     write("kernel.cu", SLOW)
-    options = ["--reduce-only", "-j1", "--timeout", "1", "--time-limit", "20"]
-    result = ptxbisect(*options, "--", nvcc(), "-arch=sm_80", "-cubin", "kernel.cu")
+    run(nvcc(), "-arch=sm_80", "-ptx", "kernel.cu", expect=0)
+    command = [BINARY, "-j1", "--timeout", "1", "--", ptxas(), "-arch=sm_80", "kernel.ptx"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            # Each further gain would cost a slow compile, and show no more.
+            wait_until(
+                lambda: (
+                    child.poll() is not None
+                    or (REPRO.exists() and "quick" not in REPRO.read_text())
+                ),
+                patience_seconds=600,
+            )
+        finally:
+            child.send_signal(signal.SIGINT)
+        assert "still running after 1 s" in child.communicate()[0]
     report = report_of(FOLDER)
     assert report["failure"]["kind"] == "hang"
-    assert "still running after 1 s" in result.stdout
-    assert "quick" not in (FOLDER / "repro.cu").read_text()
-    limited = ["prlimit", "--cpu=1", "--core=0", nvcc(), *report["repro"]["args"]]
-    assert run(*limited, FOLDER / "repro.cu").returncode != 0
+    assert "quick" not in REPRO.read_text()
+    limited = run("prlimit", "--cpu=1", "--core=0", ptxas(), *report["repro"]["args"], REPRO)
+    assert limited.returncode == -signal.SIGKILL

@@ -13,7 +13,8 @@ static bool needs_space(const Source *source, const PtxStatement *statement, gui
 {
     const Token *token = &source->tokens[index], *before = token - 1;
 
-    if (token_in(before, ", = % /") || token_is(token, "="))
+    if (token_in(before, ", = % /") || token_is(token, "=") ||
+        (before->kind == TOKEN_KEYWORD && token_is(token, ":")))
         return true;
     if (statement->kind == PTX_INSTRUCTION) {
         if (token->kind == TOKEN_KEYWORD)

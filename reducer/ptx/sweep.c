@@ -72,7 +72,7 @@ static bool dangles(const PtxModule *module, const PtxTree *base, guint index, c
     Span span = ptx_statement(module, index)->span, mentions = module->links[index].mentions;
     int names = 0;
 
-    for (guint i = span.start; i < span.end; i++)
+    for (guint i = span.start + 1; i < span.end; i++)
         names += module->source->tokens[i].kind == TOKEN_NAME &&
                  !g_hash_table_contains(base->module->unknown_names,
                                         GUINT_TO_POINTER(module->source->tokens[i].name));

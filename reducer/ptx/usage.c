@@ -85,7 +85,7 @@ static bool is_root(const Marker *marker, guint index)
 
     if (kind == PTX_INSTRUCTION && !is_reachable)
         return marker->base && !g_hash_table_contains(marker->base->reachable, id);
-    if (kind == PTX_OPEN || kind == PTX_CLOSE)
+    if (kind == PTX_CLOSE)
         return false;
     if (marker->base && !g_hash_table_contains(marker->base->needed, id))
         return true;
@@ -151,9 +151,14 @@ static void mark_from_roots(Marker *marker)
 {
     const PtxModule *module = marker->module;
 
-    for (guint i = 0; i < module->statements->len; i = ptx_statement(module, i)->last + 1)
-        if (is_root(marker, i) || ptx_statement(module, i)->kind == PTX_OPEN)
+    for (guint i = 0; i < module->statements->len; i++) {
+        bool is_stray_scope = ptx_statement(module, i)->kind == PTX_OPEN;
+
+        if (is_stray_scope || is_root(marker, i))
             mark(marker, i);
+        if (!is_stray_scope)
+            i = ptx_statement(module, i)->last;
+    }
     for (guint i = 0; i < module->statements->len; i++)
         if (ptx_is_suspect(module, i))
             mark(marker, ptx_statement(module, i)->function);
