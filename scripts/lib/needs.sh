@@ -109,7 +109,7 @@ need_python_packages() {
         installed=$CACHE/venv/installed-$(cksum <"$file" | cut -d ' ' -f 1)
         [[ -e $installed ]] && continue
         say "installing with pip into $CACHE/venv: $(names_in "$file")"
-        python3 -m pip install --quiet -r "$file" >&2
+        python3 -m pip install --quiet --disable-pip-version-check -r "$file" >&2
         touch "$installed"
     done
 }

@@ -178,6 +178,12 @@ bool store_add(Store *store, const Result *result, GError **error)
            cannot_write(store, error);
 }
 
+static void close_journal(Store *store)
+{
+    if (store->journal)
+        fclose(g_steal_pointer(&store->journal));
+}
+
 bool store_compact(Store *store, bool keep_unused, GError **error)
 {
     g_autoptr(GString) text = journal_new();
@@ -194,13 +200,13 @@ bool store_compact(Store *store, bool keep_unused, GError **error)
         if (unused <= (keep_unused ? UNUSED_NIGHTS_KEPT : 0))
             append_result(text, store, line, store->written);
     }
-    g_clear_pointer(&store->journal, fclose);
+    close_journal(store);
     return file_write(store->path, text->str, error);
 }
 
 void store_free(Store *store)
 {
-    g_clear_pointer(&store->journal, fclose);
+    close_journal(store);
     g_mutex_clear(&store->lock);
     json_decref(store->results);
     g_hash_table_unref(store->headers);
