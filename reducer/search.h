@@ -46,6 +46,7 @@ typedef struct {
     /* Try every edit again until none works, and not only those whose surroundings changed. */
     bool exhaustive;
     GArray *stats;        /* of PassStats, added to by name; may be NULL */
+    guint patience;       /* how many compiles without a gain end it; 0: several hundred */
     double max_seconds;   /* 0: no limit */
     SearchMemory *memory; /* carries what was learnt over to the next search; may be NULL */
 } SearchOptions;

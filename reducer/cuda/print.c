@@ -68,10 +68,19 @@ static bool would_fuse(const Token *before, const Token *token)
            (first == '=' && strchr("+-*/%&|^<>!", last)) || (last == '-' && first == '>');
 }
 
-static bool needs_space(const Token *before, const Token *token)
+static bool needs_space(const Syntax *syntax, const Token *before, const Token *token)
 {
-    if (would_fuse(before, token))
+    bool opens_list =
+        token_is(before, "<") && syntax->partners[before - syntax->tokens] != SYNTAX_NONE;
+
+    if (would_fuse(before, token) || token_is(before, "return") > token_is(token, ";") ||
+        ((before->flags & TOKEN_SPACED) && token_in(before, "= += -= == != <= && || ? + / %") &&
+         token->kind != TOKEN_PUNCTUATOR) ||
+        ((before->flags & TOKEN_SPACED) && token_is(before, "=") && !token_in(token, "] ,")))
         return true;
+    if (opens_list || (token_in(before, "& * !") && token_in(before - 1, "( * = ,") &&
+                       !token_in(token, "const volatile")))
+        return false;
     if (token_in(token, ", ; ) ]") || token_in(before, "( [") ||
         (token_is(before, "{") && token_is(token, "}")))
         return false;
@@ -149,10 +158,10 @@ static void write_tokens(Layout *layout)
         depth = layout->breaks[i] ? layout->breaks[i] - 1U : depth;
         if (layout->breaks[i] || is_directive || !before || before->kind == TOKEN_DIRECTIVE)
             break_line(page, is_directive ? 0 : depth);
-        else if (needs_space(before, token) && token_in(before, ", && || ;") &&
+        else if (needs_space(layout->syntax, before, token) && token_in(before, ", && || ;") &&
                  column_of(page) + strlen(token->text) > LINE_WIDTH)
             break_line(page, depth + 2);
-        else if (needs_space(before, token))
+        else if (needs_space(layout->syntax, before, token))
             page_fill(page, " ");
         page_write(page, i, spelling_of(layout, token));
         before = token;

@@ -7,6 +7,7 @@ enum {
     NAME_USED = 1 << 0,        /* by itself or after `::` */
     NAME_USED_MEMBER = 1 << 1, /* in any way, also after `.` or `->` */
     NAME_OF_CLASS = 1 << 2,
+    NAME_HOLDS_CLASS = 1 << 3, /* of a namespace with a live class */
 };
 
 /* Declarations that the compiler looks up although no token names them. */
@@ -206,6 +207,27 @@ static GQuark missing_class(const Walk *walk, const Node *node)
     return missing && !is_template_parameter(walk->syntax, node, missing) ? missing : 0;
 }
 
+static GQuark namespace_of(const Syntax *syntax, const Node *node)
+{
+    for (node = node->parent; node; node = node->parent)
+        if (node->kind == NODE_NAMESPACE && node->name != SYNTAX_NONE &&
+            !has_word(syntax, node, "inline"))
+            return syntax->tokens[node->name].name;
+    return 0;
+}
+
+/* A library's operator is found through the classes of its namespace, so it needs one at least. */
+static GQuark missing_namespace(const Walk *walk, const Node *node)
+{
+    const Syntax *syntax = walk->syntax;
+    bool is_found_by_arguments =
+        is_operator(syntax, node) && !class_of(node) && span_is_empty(node->qualifier) &&
+        syntax->tokens[node->name].zone != ZONE_USER && !operator_key(syntax, node);
+    GQuark name = is_found_by_arguments ? namespace_of(syntax, node) : 0;
+
+    return name && !(walk->names[name].flags & NAME_HOLDS_CLASS) ? name : 0;
+}
+
 static void wake(Walk *walk, const Node *node)
 {
     Wake entry = {node, walk->current.cause, walk->current.node};
@@ -222,6 +244,8 @@ static void consider(Walk *walk, const Node *node, bool is_first_time)
         wake(walk, node);
     } else if (name_is_wanted(walk, node, is_first_time)) {
         GQuark missing = missing_class(walk, node);
+
+        missing = missing ? missing : missing_namespace(walk, node);
 
         if (missing)
             wait_for(walk, missing, node);
@@ -351,6 +375,8 @@ static void run(Walk *walk)
         const Node *node = g_array_index(walk->queue, Wake, walk->scanned).node;
 
         walk->current = (Wake){node, node->span.start};
+        if (node->kind == NODE_CLASS || node->kind == NODE_ENUM)
+            use(walk, namespace_of(walk->syntax, node), NAME_HOLDS_CLASS);
         mark_local_names(walk, node);
         scan(walk, node, node);
     }
@@ -373,9 +399,8 @@ static void start(Walk *walk, const Syntax *syntax, GHashTable *roots)
     for (guint i = 0; i < count; i++) {
         const Node *node = syntax_node(syntax, i);
 
-        if ((node->kind == NODE_CLASS ||
-             (node->kind == NODE_ENUM && has_word(syntax, node, "class"))) &&
-            node->name != SYNTAX_NONE && is_unit(node) && !class_of(node))
+        if ((node->kind == NODE_CLASS || node->kind == NODE_ENUM) && node->name != SYNTAX_NONE &&
+            is_unit(node) && !class_of(node))
             walk->names[syntax->tokens[node->name].name].flags |= NAME_OF_CLASS;
     }
     walk->names[0].flags = 0;

@@ -10,6 +10,7 @@ static void index_mentions(CudaTree *tree)
         void *name = GUINT_TO_POINTER(source->tokens[i].name);
         GArray *mentions = name ? g_hash_table_lookup(tree->mentions, name) : NULL;
 
+        tree->has_suspects |= source->tokens[i].flags & TOKEN_SUSPECT;
         if (name && !mentions) {
             mentions = g_array_new(FALSE, FALSE, sizeof(guint));
             g_hash_table_insert(tree->mentions, name, mentions);
@@ -45,7 +46,7 @@ static void index_declarations(CudaTree *tree)
 
 CudaTree *cuda_tree_new(const Source *source)
 {
-    CudaTree *tree = g_new(CudaTree, 1);
+    CudaTree *tree = g_new0(CudaTree, 1);
 
     tree->syntax = syntax_parse(source);
     tree->mentions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);

@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *declarations; /* name to GPtrArray of the nodes outside functions that declare it */
     GHashTable *roots;        /* see reach_everything */
     Reach *reach;
+    bool has_suspects;
 } CudaTree;
 
 CudaTree *cuda_tree_new(const Source *source);

@@ -28,6 +28,7 @@ struct Chooser {
     const Grammar *grammar;
     bool exhaustive;
     GHashTable *beliefs;
+    GHashTable *losses; /* how often the failure went with each Batch.library_loss */
     double *biases; /* the learnt log odds of each pass: of ordinary edits, then of suspect ones */
 };
 
@@ -35,15 +36,16 @@ Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
 {
     Chooser *chooser = g_new(Chooser, 1);
 
-    *chooser = (Chooser){grammar, exhaustive,
-                         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                         g_new0(double, 2 * (gsize)grammar->pass_count)};
+    *chooser = (Chooser){
+        grammar, exhaustive, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        g_hash_table_new(NULL, NULL), g_new0(double, 2 * (gsize)grammar->pass_count)};
     return chooser;
 }
 
 void chooser_free(Chooser *chooser)
 {
     g_hash_table_unref(chooser->beliefs);
+    g_hash_table_unref(chooser->losses);
     g_free(chooser->biases);
     g_free(chooser);
 }
@@ -80,8 +82,8 @@ static bool deserves_retry(const Chooser *chooser, const Round *round, const Off
     if (belief->verdict == VERDICT_GONE)
         return belief->context != offer->context && round->weight * 3 < belief->weight;
     return belief->context != offer->context
-               ? round->weight * 1.1 < (double)belief->weight || belief->failures < 2
-               : round->weight * 2 < belief->weight;
+               ? 3 * round->weight < 2 * belief->weight || belief->failures < 2
+               : 2 * round->weight < belief->weight;
 }
 
 static bool is_deletion(const Splice *splice)
@@ -295,9 +297,26 @@ static void learn_joint_failure(Chooser *chooser, const GPtrArray *offers, doubl
     }
 }
 
+static guint losses_like(const Chooser *chooser, const Batch *batch)
+{
+    return GPOINTER_TO_UINT(
+        g_hash_table_lookup(chooser->losses, GSIZE_TO_POINTER(batch->library_loss)));
+}
+
+bool chooser_foresees_loss(const Chooser *chooser, const Batch *batch)
+{
+    return !chooser->exhaustive && losses_like(chooser, batch) >= 2 &&
+           !(batch->round->subject.zones >> ZONE_LIBRARY & 1) &&
+           !((const Offer *)batch->offers->pdata[0])->edit->moves_code;
+}
+
 void chooser_learn(Chooser *chooser, const Batch *batch)
 {
     const GPtrArray *offers = batch->offers;
+
+    if (batch->verdict == VERDICT_GONE && batch->library_loss)
+        g_hash_table_insert(chooser->losses, GSIZE_TO_POINTER(batch->library_loss),
+                            GUINT_TO_POINTER(losses_like(chooser, batch) + 1));
 
     for (guint i = 0; i < offers->len; i++) {
         ((Offer *)offers->pdata[i])->belief->in_flight = false;

@@ -12,9 +12,10 @@ typedef struct {
     bool skips_sweep;
     /* Filled in by whoever tries it. */
     Verdict verdict;
-    bool was_refused;    /* malformed or no lighter, so no compiler saw it */
-    bool sweep_mattered; /* the sweep removed something too */
-    GPtrArray *blamed;   /* those of `offers` that the compiler's complaint points at */
+    bool was_refused;     /* malformed or no lighter, so no compiler saw it */
+    bool sweep_mattered;  /* the sweep removed something too */
+    GPtrArray *blamed;    /* those of `offers` that the compiler's complaint points at */
+    guint64 library_loss; /* a hash of the library tokens that go; 0 for none */
 } Batch;
 
 Chooser *chooser_new(const Grammar *grammar, bool exhaustive);
@@ -26,6 +27,10 @@ void chooser_adopt(Chooser *chooser, Round *round);
 
 /* NULL when every offer has failed or is being tried. */
 Batch *chooser_pick(Chooser *chooser, Round *round);
+
+/* Many different edits cut off the same piece of a library. When the failure has twice gone with
+ * that piece, it is taken to lie there. */
+bool chooser_foresees_loss(const Chooser *chooser, const Batch *batch);
 
 void chooser_learn(Chooser *chooser, const Batch *batch);
 

@@ -2,7 +2,7 @@
 
 #include "reducer/hash.h"
 
-#define CONTEXT_TOKENS 12
+#define CONTEXT_TOKENS 6
 
 /* Running totals over the tokens, so that any span is measured at once. */
 typedef struct {

@@ -4,6 +4,7 @@
  * merges the two. */
 #include "reducer/search.h"
 
+#include "reducer/hash.h"
 #include "reducer/search/blame.h"
 
 /* libclang may take this share of the time that compilers take. */
@@ -111,6 +112,15 @@ static void describe(Search *search)
     }
 }
 
+static guint64 library_hash(const Source *source)
+{
+    guint64 sum = 0;
+
+    for (guint i = 0; i < source->count; i++)
+        sum += source->tokens[i].zone == ZONE_LIBRARY ? hash_add(source->tokens[i].id, 0) : 0;
+    return sum;
+}
+
 /* NULL when the batch gives nothing worth a compile. */
 static Source *make_candidate(Batch *batch, guint64 *weight)
 {
@@ -126,6 +136,7 @@ static Source *make_candidate(Batch *batch, guint64 *weight)
     *weight = candidate ? source_weight(candidate, round->grammar) : round->weight;
     if (*weight >= round->weight)
         return NULL;
+    batch->library_loss = library_hash(round->subject.source) - library_hash(candidate);
     batch->sweep_mattered = *weight < source_weight(edited, round->grammar);
     return g_steal_pointer(&candidate);
 }
@@ -181,8 +192,8 @@ static void try_batch(Search *search, Batch *batch)
     g_autoptr(Source) candidate = make_candidate(batch, &weight);
     relock(unlocked);
     batch->verdict = VERDICT_OTHER;
-    batch->was_refused = !candidate;
-    if (candidate) {
+    batch->was_refused = !candidate || chooser_foresees_loss(search->chooser, batch);
+    if (!batch->was_refused) {
         flight.weight = weight;
         unlocked = unlock(search);
         judge(search->oracle, batch, candidate, &flight.cancel);
@@ -211,7 +222,8 @@ static bool must_stop(const Search *search)
     guint fruitless = search->compiles - search->compiles_at_gain;
 
     return (search->oracle->must_stop && search->oracle->must_stop(search->oracle->data)) ||
-           (!options->exhaustive && fruitless > PATIENCE + 4 * options->jobs) ||
+           (!options->exhaustive &&
+            fruitless > (options->patience ? options->patience : PATIENCE) + 2 * options->jobs) ||
            (options->max_seconds > 0 && seconds_since(search->began) > options->max_seconds);
 }
 

@@ -16,6 +16,7 @@
 /* Less than this is a few typedefs, not a library that the failure passes through. */
 #define LIBRARY_TOKENS 60
 #define SMALL_PTX_TOKENS 80
+#define USER_PATIENCE 10
 
 typedef struct {
     Context *context;
@@ -124,13 +125,14 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
                             .max_seconds = DELETING_COMPILES * MAX(context->compile_seconds, 1)});
         places_note_needed(context, source);
     }
-    advance(trial, &source, (SearchOptions){.zones = users});
+    /* While a library makes each compile dear, polishing can wait. */
+    advance(trial, &source, (SearchOptions){.zones = users, .patience = USER_PATIENCE});
 
     trial->libraries = NULL;
 
     g_autoptr(Source) users_part =
         library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
-    if (library_size(source) > 0 && !context_must_stop(context))
+    if (!context_must_stop(context))
         advance(trial, &source, (SearchOptions){.zones = users | 1 << ZONE_LIBRARY});
     if (users_part)
         places_note_culprits(context, users_part);

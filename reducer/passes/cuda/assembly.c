@@ -159,6 +159,22 @@ static void offer_fewer_operands(const Asm *statement)
     }
 }
 
+/* The first output simply gets an input. */
+static void offer_bypasses(const Asm *statement, const Node *node)
+{
+    const View *view = statement->view;
+
+    for (guint i = statement->outputs; statement->outputs == 1 && i < statement->operands->len;
+         i++) {
+        Span output = span_at(statement->operands, 0), input = span_at(statement->operands, i);
+        GArray *tokens = edit_splice(edits_add(view->edits), node->head);
+
+        tokens_add_span(tokens, view->source, (Span){output.start + 2, output.end - 1});
+        tokens_add_text(tokens, view->source, " =");
+        tokens_add_span(tokens, view->source, (Span){input.start + 2, input.end - 1});
+    }
+}
+
 void propose_assembly(const View *view, const Node *node)
 {
     if (node->kind != NODE_ASM)
@@ -178,6 +194,7 @@ void propose_assembly(const View *view, const Node *node)
     read_sections(&statement);
     if (operands->len > OPERAND_LIMIT)
         return;
+    offer_bypasses(&statement, node);
     offer_text(&statement, text->str, false)->odds = 4;
     offer_text(&statement, text->str, true)->odds = 8;
     offer_each_match(&statement, "(\\\\[nt])+", " ", 8);
@@ -189,6 +206,11 @@ void propose_assembly(const View *view, const Node *node)
     if (!view->subject->ptx_is_read)
         return;
     offer_fewer_operands(&statement);
+    if (text->str[0] == '{' && strrchr(text->str, '}') && !strstr(text->str, ".reg")) {
+        g_autofree char *within = g_strndup(text->str + 1, strrchr(text->str, '}') - text->str - 1);
+
+        offer_text(&statement, g_strstrip(within), true)->odds = 4;
+    }
     offer_each_match(&statement, "(?<=\\w)\\.L\\d::[\\w:]+|@!?\\w+ | ?\\+ ?\\d+", "", 1);
     offer_each_match(&statement, "\\{ *\\}", "", 2);
 }

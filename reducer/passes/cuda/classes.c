@@ -4,20 +4,6 @@
 
 #define USE_LIMIT 30
 
-static const Node *class_named(const View *view, GQuark name)
-{
-    const GPtrArray *nodes = tree_declarations(view->tree, name);
-
-    for (guint i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i];
-
-        if (node->kind == NODE_CLASS && !span_is_empty(node->body) &&
-            span_is_empty(node->arguments))
-            return node;
-    }
-    return NULL;
-}
-
 static bool is_special(const View *view, const Node *member)
 {
     return member->kind == NODE_FUNCTION && name_of(view, member) == name_of(view, member->parent);
@@ -163,6 +149,20 @@ static void offer_struct(const View *view, const Node *class)
     edit->odds = 20;
 }
 
+static bool has_members_in_use(const View *view, const Node *class)
+{
+    for (const Node *member = class->child; member; member = member->next) {
+        const GArray *mentions =
+            tree_mentions(view->tree, is_special(view, member) ? 0 : name_of(view, member));
+
+        for (guint i = 0; i < mentions->len; i++)
+            if (!span_has(class->span, index_at(mentions, i)) &&
+                is_any(view, index_at(mentions, i) - 1, ". ->"))
+                return true;
+    }
+    return false;
+}
+
 void propose_classes(const View *view, const Node *node)
 {
     if (node->parent && node->parent->kind == NODE_CLASS && name_of(view, node))
@@ -175,7 +175,8 @@ void propose_classes(const View *view, const Node *node)
     if (!name_of(view, node) || !span_is_empty(node->arguments) ||
         tree_mentions(view->tree, name_of(view, node))->len > USE_LIMIT)
         return;
-    replace_everywhere(view, node, (Span){0})->odds = node->child ? 0.15 : 1;
+    if (!has_members_in_use(view, node))
+        replace_everywhere(view, node, (Span){0})->odds = node->child ? 0.4 : 1;
     if (node->child)
         offer_unwrapping(view, node, node->child);
 }

@@ -39,14 +39,6 @@ static void heat_users(Focus *focus, const Node *unit)
             heat(focus, syntax_node_at(view->syntax, index_at(mentions, i)));
 }
 
-static bool holds_suspect(const View *view, Span span)
-{
-    for (guint i = span.start; i < span.end; i++)
-        if (view->tokens[i].flags & TOKEN_SUSPECT)
-            return true;
-    return false;
-}
-
 /* Declarations are left for the sweep, which knows whether they are still used. */
 static void cut_statements(const Focus *focus, Edit *edit, const Node *parent)
 {

@@ -1,6 +1,7 @@
 /* Offers to replace a call by the body of the function or lambda. One that only returns an
  * expression is substituted in place. Any other has its statements put before the statement that
  * calls it, with a variable for each argument that is not simple. */
+#include "reducer/passes/cuda/expressions.h"
 #include "reducer/passes/cuda/substitution.h"
 
 #define CALL_LIMIT 6
@@ -97,7 +98,10 @@ static void bind_parameter(const Inlining *inlining, const Declarator *parameter
     const View *view = inlining->view;
     g_autoptr(GArray) uses = uses_within(view, parameter->name, inlining->callee->body);
     bool is_reference = has(view, parameter->span, "& &&");
-    bool is_cheap = uses->len <= 1 || span_length(argument) <= 3;
+    const char *wanted = known_type(view, only(parameter->name)),
+               *given = known_type(view, argument);
+    bool converts = !is_reference && wanted && (!given || !g_str_equal(wanted, given));
+    bool is_cheap = (uses->len <= 1 || span_length(argument) <= 3) && !converts;
     bool is_temporary = is(view, argument.start, "{");
 
     if (!inlining->before || uses->len == 0 ||
@@ -238,7 +242,7 @@ void propose_inline(const View *view, const Node *node)
     if (calls->len == 0 || calls->len > (span_length(node->body) < SMALL_BODY ? CALL_LIMIT : 1))
         return;
 
-    Edit *edit = edits_add(view->edits);
+    Edit *edit = edit_about(view, node->body.start, calls->len);
     edit->moves_code = true;
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = &g_array_index(calls, Call, i);

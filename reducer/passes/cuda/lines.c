@@ -17,7 +17,7 @@ void propose_lines(const View *view, const Node *node)
     for (guint start = whole.start, end; start < whole.end; start = end) {
         for (end = start + 1; end < whole.end && !(view->tokens[end].flags & TOKEN_STARTS_LINE);)
             end++;
-        if (end - start < span_length(node->span) && is_balanced(view, (Span){start, end}))
+        if (end - start < span_length(whole) && is_balanced(view, (Span){start, end}))
             edits_delete(view->edits, (Span){start, end});
     }
 }

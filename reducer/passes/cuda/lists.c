@@ -14,10 +14,10 @@ static double odds_of_list(const View *view, guint open)
     if (open == node->body.start || open == node->parentheses.start || node->kind == NODE_ASM ||
         span_has(node->templates, open) || is(view, open, "[") || is(view, open, "<<<"))
         return 0;
-    return is(view, open, "{") ? 2
-           : is(view, open, "(") && fact(view, FACT_CALLEE, only(view->syntax->partners[open]))
-               ? 0.03
-               : 0.12;
+    if (is(view, open, "{"))
+        return 1;
+    /* A call that libclang resolves needs its arguments, and so does one to a known template. */
+    return is(view, open, "(") && !facts_are_empty(view->subject->facts) ? 0 : 0.1;
 }
 
 void propose_lists(const View *view, const Node *node)

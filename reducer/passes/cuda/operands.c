@@ -22,12 +22,18 @@ static double odds_of(const View *view, const Expression *expression, Span part)
     if (expression->is_assigned)
         return view->subject->code_matters ? 0 : 0.1;
     if (!type_is_scalar(whole) || !type_is_scalar(type))
-        return strchr(type, '[') && strchr(whole, '*') ? 1 : 0.03;
+        return strchr(type, '[') && strchr(whole, '*') ? 1 : 0;
     return !strchr(whole, '*') == !strchr(type, '*') ? 0.8 : 0.05;
 }
 
 static void offer(const View *view, G_GNUC_UNUSED const Node *node, const Expression *expression)
 {
+    Span span = expression->span;
+
+    if (span_length(span) > 2 && is_any(view, span.start, "* &") &&
+        is_any(view, span.start + 1, "* &") &&
+        view->tokens[span.start].text != view->tokens[span.start + 1].text)
+        edits_delete(view->edits, (Span){span.start, span.start + 2})->odds = 8;
     for (guint i = 0; i < expression->parts->len; i++) {
         Span part = span_at(expression->parts, i);
         double odds = odds_of(view, expression, part);

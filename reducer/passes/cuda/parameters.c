@@ -3,13 +3,6 @@
 #include "reducer/passes/cuda/removal.h"
 #include "reducer/passes/cuda/substitution.h"
 
-static Span item_of(const View *view, Span list, guint index)
-{
-    g_autoptr(GArray) items = syntax_split(view->syntax, span_inside(list), ",");
-
-    return index < items->len ? span_at(items, index) : (Span){0};
-}
-
 static Span argument_of(const View *view, const GArray *calls, guint call, guint index)
 {
     return item_of(view, g_array_index(calls, Call, call).arguments, index);

@@ -3,6 +3,7 @@
 
 #include "reducer/cuda/keywords.h"
 #include "reducer/cuda/tree.h"
+#include "reducer/hash.h"
 
 typedef struct {
     const Subject *subject;
@@ -60,4 +61,14 @@ static inline const char *fact(const View *view, FactKind kind, Span span)
 static inline bool is_editable(const View *view, guint index)
 {
     return view->subject->zones >> view->tokens[index].zone & 1;
+}
+
+/* Starts an edit that is known by the token it is about, and not by its splices, which change with
+ * every edit to the uses. */
+static inline Edit *edit_about(const View *view, guint index, guint64 variant)
+{
+    Edit *edit = edits_add(view->edits);
+
+    edit->key = hash_add(hash_add(view->tokens[index].id, edit->pass), variant);
+    return edit;
 }

@@ -44,14 +44,16 @@ static bool store_results(const View *view, Edit *edit, const Node *function,
     return true;
 }
 
-static void offer(const View *view, const Node *function, const GArray *arguments)
+static void offer(const View *view, const Node *function, const GArray *arguments, guint instance)
 {
     g_autoptr(Bindings) bindings = bindings_new();
     g_autoptr(GPtrArray) others = redeclarations_of(view, function);
     g_autofree char *head =
         g_strconcat("__global__ void ", view->tokens[function->name].text, NULL);
-    Edit *edit =
-        edits_replace(view->edits, (Span){function->span.start, function->parentheses.start}, head);
+    Edit *edit = edit_about(view, function->name, instance);
+
+    edit_replace(edit, view->source, (Span){function->span.start, function->parentheses.start},
+                 head);
 
     if (arguments)
         bind_template(view, bindings, template_list(view, function), arguments, SYNTAX_NONE);
@@ -65,9 +67,9 @@ static void offer(const View *view, const Node *function, const GArray *argument
     for (guint i = 1; i < others->len; i++)
         edit_delete(edit, ((const Node *)others->pdata[i])->span);
     delete_entry_points(view, edit, function);
-    for (guint i = function->body.start; i < function->body.end; i++)
-        if (view->tokens[i].flags & TOKEN_SUSPECT)
-            edit->odds = 8;
+    edit->odds = holds_suspect(view, function->body) ? 4 : view->tree->has_suspects ? 0.03 : 0.3;
+    if (view->tokens[function->name].zone != ZONE_USER)
+        edit->odds /= 10;
     if (returns_value(view, function) && !store_results(view, edit, function, bindings))
         edit_abandon(edit);
 }
@@ -79,11 +81,11 @@ void propose_promote(const View *view, const Node *node)
         !has(view, node->head, "__device__"))
         return;
     if (span_length(template_list(view, node)) <= 2) {
-        offer(view, node, NULL);
+        offer(view, node, NULL, 0);
         return;
     }
 
     g_autoptr(GPtrArray) instances = instances_of(view, node);
     for (guint i = 0; i < instances->len; i++)
-        offer(view, node, instances->pdata[i]);
+        offer(view, node, instances->pdata[i], i);
 }

@@ -216,6 +216,14 @@ Span qualified_name(const View *view, guint name)
     return span;
 }
 
+bool holds_suspect(const View *view, Span span)
+{
+    for (guint i = span.start; i < span.end; i++)
+        if (view->tokens[i].flags & TOKEN_SUSPECT)
+            return true;
+    return false;
+}
+
 const Node *function_around(const Node *node)
 {
     do
@@ -283,6 +291,43 @@ bool returns_value(const View *view, const Node *function)
             return true;
     }
     return false;
+}
+
+Span item_of(const View *view, Span list, guint index)
+{
+    g_autoptr(GArray) items = syntax_split(view->syntax, span_inside(list), ",");
+
+    return index < items->len ? span_at(items, index) : (Span){0};
+}
+
+bool is_field(const View *view, const Node *node)
+{
+    return node->kind == NODE_VARIABLE && node->parent->kind == NODE_CLASS &&
+           !has(view, node->head, "static");
+}
+
+guint field_position(const View *view, const Node *field)
+{
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (const Node *member = field->parent->child; member != field; member = member->next)
+        if (is_field(view, member))
+            syntax_declared_names(view->syntax, member, names);
+    return names->len;
+}
+
+const Node *class_named(const View *view, GQuark name)
+{
+    const GPtrArray *nodes = tree_declarations(view->tree, name);
+
+    for (guint i = 0; i < nodes->len; i++) {
+        const Node *node = nodes->pdata[i];
+
+        if (node->kind == NODE_CLASS && !span_is_empty(node->body) &&
+            span_is_empty(node->arguments))
+            return node;
+    }
+    return NULL;
 }
 
 /* The start of the chain `a.b(c)[d]->` or `A::` that ends before `end`. */

@@ -23,6 +23,8 @@ Span qualified_name(const View *view, guint name);
 /* Whether the span uses a parameter, template parameter or variable of the function around it. */
 bool depends_on_scope(const View *view, Span span);
 
+bool holds_suspect(const View *view, Span span);
+
 /* The function or lambda whose body holds the node, or NULL. */
 const Node *function_around(const Node *node);
 
@@ -38,6 +40,17 @@ bool returns_value(const View *view, const Node *function);
 
 /* The nodes within `node`, itself excluded, are those from node->index + 1 up to this index. */
 guint descendants_end(const View *view, const Node *node);
+
+/* Of a bracketed list; empty when it has no such item. */
+Span item_of(const View *view, Span list, guint index);
+
+bool is_field(const View *view, const Node *node);
+
+/* How many fields come before the first that `field` declares. */
+guint field_position(const View *view, const Node *field);
+
+/* The definition of the class, or of its primary template; NULL when there is none. */
+const Node *class_named(const View *view, GQuark name);
 
 typedef struct {
     Span span;      /* all of it */

@@ -88,6 +88,25 @@ static bool is_sole_meaning(const View *view, const Node *node, guint name, GPtr
     return true;
 }
 
+/* A field's value goes from each list that initialises its class. */
+static void remove_from_aggregates(const View *view, Edit *edit, const Node *field)
+{
+    const Node *class = field->parent;
+    const GArray *mentions = tree_mentions(view->tree, name_of(view, class));
+    guint position = field_position(view, field);
+
+    for (guint i = 0; i < mentions->len; i++) {
+        guint open = qualified_name(view, index_at(mentions, i)).end;
+
+        open += view->tokens[open].name != 0;
+        open += is(view, open, "=");
+
+        Span item = item_of(view, syntax_group(view->syntax, open, "{"), position);
+        if (open != class->body.start && !span_is_empty(item))
+            remove_item(view, edit, item);
+    }
+}
+
 /* Whether `return {};` would do. */
 static bool can_return_nothing(const View *view, const Node *jump)
 {
@@ -112,6 +131,8 @@ void remove_all_with_users(const View *view, Edit *edit, GPtrArray *going)
             return;
         }
         remove_node(view, edit, next);
+        if (i == 0 && is_field(view, next))
+            remove_from_aggregates(view, edit, next);
         syntax_declared_names(view->syntax, next, g_array_set_size(names, 0));
         for (guint j = 0; j < names->len; j++)
             if (is_sole_meaning(view, next, index_at(names, j), going))

@@ -3,14 +3,6 @@
 #include "reducer/passes/cuda/expressions.h"
 #include "reducer/passes/cuda/substitution.h"
 
-static bool is_suspect(const View *view, Span span)
-{
-    for (guint i = span.start; i < span.end; i++)
-        if (view->tokens[i].flags & TOKEN_SUSPECT)
-            return true;
-    return false;
-}
-
 static void offer_store_into(const View *view, const Node *variable, Span rest)
 {
     const char *type = known_type(view, only(variable->name));
@@ -40,7 +32,7 @@ static void offer_store_of(const View *view, const Node *kernel, const Node *var
     Edit *edit = edits_replace(view->edits, rest, store);
     tokens_add_text(add_parameter(view, edit, kernel), view->source, parameter);
     edit->moves_code = true;
-    edit->odds = is_suspect(view, variable->span) ? 3 : 0.5;
+    edit->odds = holds_suspect(view, variable->span) ? 3 : 0.5;
 }
 
 void propose_sinks(const View *view, const Node *node)

@@ -23,7 +23,8 @@ static bool has_name(const View *view, Span span)
 
 static void offer_int(const View *view, Span type, const char *real)
 {
-    if (span_length(type) > 1 || (has_name(view, type) && !is(view, type.start, "auto")))
+    if (span_length(type) > 1U + is(view, type.start, "const") ||
+        (has_name(view, type) && !is(view, type.end - 1, "auto")))
         edits_replace(view->edits, type, "int")->odds = real && type_is_scalar(real) ? 1.5 : 0.4;
 }
 
@@ -39,6 +40,22 @@ static void offer_whole(const View *view, const Declarator *declarator, const ch
             ->odds = odds;
 }
 
+static bool has_members_used(const View *view, guint name)
+{
+    const GArray *mentions = tree_mentions(view->tree, view->tokens[name].name);
+    Span scope = outermost(syntax_node_at(view->syntax, name))->span;
+
+    for (guint i = 0; i < mentions->len; i++) {
+        guint at = index_at(mentions, i),
+              next = is(view, at + 1, "[") ? syntax_skip(view->syntax, at + 1) : at + 1;
+
+        if (is_any(view, next, ". -> ::") &&
+            (span_has(scope, at) || token_is_member(&view->tokens[at])))
+            return true;
+    }
+    return false;
+}
+
 static void retype(const View *view, const Declarator *declarator, bool is_alone)
 {
     Span type = plain_part(view, declarator->type);
@@ -46,13 +63,16 @@ static void retype(const View *view, const Declarator *declarator, bool is_alone
     const char *real = is_named ? fact(view, FACT_TYPE, only(declarator->name)) : NULL;
     const char *size = is_named ? fact(view, FACT_SIZE, only(declarator->name)) : NULL;
 
-    offer_int(view, type, real);
+    bool needs_class = is_named && has_members_used(view, declarator->name);
+
+    if (!needs_class && !has(view, declarator->value, ","))
+        offer_int(view, type, real);
     if (!is_alone || !is_named)
         return;
     if (real && has_name(view, type) && strlen(real) < 100)
         offer_whole(view, declarator, real, 2);
-    if (size && (!real || !type_is_scalar(real)) && !has(view, declarator->span, "& &&") &&
-        span_is_empty(declarator->value)) {
+    if (size && !needs_class && (!real || !type_is_scalar(real)) &&
+        !has(view, declarator->span, "& &&") && span_is_empty(declarator->value)) {
         g_autofree char *array = g_strdup_printf("char[%s]", size);
 
         offer_whole(view, declarator, array, 1);

@@ -1,7 +1,7 @@
 /* Names reach far more of a library than the program does. libclang knows which functions it really
  * reaches, so the others can lose their bodies in one guess, and the sweep takes what only those
  * bodies named. Their declarations stay, and with them the result of every overload resolution. */
-#include "reducer/hash.h"
+
 #include "reducer/passes/cuda/queries.h"
 
 /* A type can depend on these without any call that libclang shows. */
