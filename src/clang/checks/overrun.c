@@ -110,6 +110,11 @@ static bool overruns(const Access *access)
     Algebra *algebra = &access->path->algebra;
     Number size = access->size.number;
 
+    /* A size that we lost track of may be tied to the buffer by the very choices that are in doubt.
+     */
+    if (access->path->doubts >= DOUBTFUL && number_is_constant(access->capacity) &&
+        (number_is_vague(algebra, size) || number_is_vague(algebra, access->offset)))
+        return false;
     /* `n * 128` bytes are none, or too many for 64. Where no room is left, they may well be none.
      */
     if (!number_is_vague(algebra, size) &&
