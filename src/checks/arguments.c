@@ -57,7 +57,7 @@ static void add_nvcc_macros(Words *words, const Invocation *invocation, Language
     const Flag *relocatable = invocation_find_flag(invocation, "rdc");
 
     words_add(words, "-D__NVCC__");
-    for (guint i = 0; version[i]; i++)
+    for (guint i = 0; i < G_N_ELEMENTS(parts) && version[i]; i++)
         words_addf(words, "-D__CUDACC_VER_%s__=%s", parts[i], version[i]);
     if (language != LANGUAGE_CUDA)
         return;

@@ -132,7 +132,7 @@ gint64 number_stride(Number number)
 
 bool number_divide_exactly(Algebra *algebra, Number a, gint64 divisor, Number *quotient)
 {
-    if (a.constant % divisor != 0 || number_stride(a) % divisor != 0)
+    if (divisor <= 0 || a.constant % divisor != 0 || number_stride(a) % divisor != 0)
         return false;
 
     Term *terms = arena_copy(algebra->arena, a.terms, a.count * sizeof(Term));

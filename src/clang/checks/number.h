@@ -74,7 +74,7 @@ Number number_subtract(Algebra *algebra, Number a, Number b);
 Number number_scale(Algebra *algebra, Number a, gint64 scale);
 Number number_multiply(Algebra *algebra, Number a, Number b);
 
-/* Fails unless `divisor`, which is positive, divides the constant and every factor. */
+/* Fails unless `divisor` is positive and divides the constant and every factor. */
 bool number_divide_exactly(Algebra *algebra, Number a, gint64 divisor, Number *quotient);
 
 /* The greatest common divisor of the factors; 0 for a constant. */

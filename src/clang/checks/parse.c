@@ -14,6 +14,7 @@ static const char prelude[] =
     "#endif\n"
     "#include <__clang_cuda_runtime_wrapper.h>\n"
     /* nvcc's own header brings these in, and has min and max for the host too. */
+    "#include <surface_indirect_functions.h>\n"
     "#include <assert.h>\n"
     "#include <stdio.h>\n"
     "#include <time.h>\n"

@@ -185,7 +185,7 @@ bool decide_branch(Path *path, const Node *branch);
 typedef enum { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_GOTO, FLOW_RETURN } Flow;
 
 Flow execute(Path *path, const Node *node);
-Flow execute_loop(Path *path, const Node *loop);
+Flow execute_loop(Path *path, const Node *node);
 
 /* call.c: gives an address where the function returns a reference or a record. A record is built at
  * `destination`, which may be NULL. */

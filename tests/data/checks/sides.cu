@@ -32,3 +32,9 @@ void host_only(const char *in) {
   memcpy(b, in, 64);
 #endif
 }
+
+__global__ void to_surface(cudaSurfaceObject_t surface, short half) {
+  int word;
+  memcpy(&word, &half, sizeof word); // expect: overread
+  surf2Dwrite(word, surface, 0, 0);
+}
