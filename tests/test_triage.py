@@ -32,9 +32,9 @@ __global__ void convert(const int *in, float *out, int n)
 void release(Ring *ring, int *count)
 {
     if (*count > 0)
-        --*count;
-    else
         destroy(ring);
+    else
+        --*count;
     *count += 2;
 }
 """
@@ -118,9 +118,9 @@ def test_annotated_sources_keep_only_what_matters(sensor):
     assert len(lines) == len(SENSOR_SOURCE.splitlines())
     assert lines[5] == "// __global__ void convert(const int *in, float *out, int n)"
     assert lines[14:18] == [
-        "        /* --*count */;",
-        "    else",
         "        destroy(ring);",
+        "    else",
+        "        /* --*count */;",
         "    // *count += 2;",
     ]
 
