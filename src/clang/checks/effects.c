@@ -271,6 +271,9 @@ Value call_library(Path *path, const Node *node, const Value *arguments)
     case EFFECT_MINIMUM:
     case EFFECT_MAXIMUM:
         return extreme(&call);
+    case EFFECT_GRAPH:
+        path->graphs++;
+        break;
     case EFFECT_FIRST:
         return pointer_at(&call, 1);
     case EFFECT_ASSUME:

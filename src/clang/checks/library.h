@@ -26,6 +26,7 @@ typedef enum {
     EFFECT_MAXIMUM,
     EFFECT_FIRST,  /* returns its first argument */
     EFFECT_ASSUME, /* its first argument is true */
+    EFFECT_GRAPH,  /* may allocate device memory anew, at the addresses that it had before */
     EFFECT_STOP,   /* never returns */
     EFFECT_FOLLOW, /* simple enough to be read like the user's own code */
 } Effect;

@@ -61,6 +61,7 @@ struct Object {
     bool may_be_null, is_argument, is_visited;
     Slot slot; /* that a foreign pointer was loaded from */
     Family family;
+    guint graphs;             /* the path's, when it was released */
     Site allocated, released; /* each with a NULL node if it has not been */
     const Node *lambda;       /* for a closure: */
     Value *captures;          /* the address of each variable, then `this` */
@@ -96,6 +97,7 @@ typedef struct {
     GArray *writes;       /* of Write, while a loop runs */
     const char *label;    /* where a goto is going */
     guint objects, steps, jumps;
+    guint graphs;    /* how many have been launched; it never goes back */
     guint loops;     /* how many are running */
     guint repeating; /* how many of those are past their first round */
     guint guessing;  /* and how many are in a round that perhaps never comes */

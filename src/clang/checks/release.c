@@ -108,7 +108,7 @@ static void release_block(Path *path, const Node *node, Object *object, Family f
     Site blamed = site_to_blame(path, node, object);
     Fault *fault = NULL;
 
-    if (object->released.node) {
+    if (object->released.node && (family != FAMILY_CUDA || object->graphs == path->graphs)) {
         fault = fault_add(path, node, "double-free", site_outermost(path, node));
         if (fault)
             describe_double(fault, node, object);
@@ -120,6 +120,7 @@ static void release_block(Path *path, const Node *node, Object *object, Family f
             describe_mismatch(fault, node, object->allocated.node, object->family, object->name);
     }
     object->released = site_of(path, node);
+    object->graphs = path->graphs;
 }
 
 void check_release(Path *path, const Node *node, Value pointer, Family family)

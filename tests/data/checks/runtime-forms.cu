@@ -111,3 +111,11 @@ void launch() {
   fill<<<1, 1>>>(small); // expect: overwrite
   fill<<<1, 1>>>(large);
 }
+
+// Each launch of a graph with an allocation node allocates at the same address.
+void relaunch(cudaGraphExec_t graph, float *from_node) {
+  cudaGraphLaunch(graph, 0);
+  cudaFree(from_node);
+  cudaGraphLaunch(graph, 0);
+  cudaFree(from_node);
+}
