@@ -41,8 +41,9 @@ typedef struct {
 
     /* Optional. Fills in Edit.orphans. */
     void (*estimate)(const Subject *subject, EditList *edits);
-    /* An edit that fails with the sweep may be tried once more without. */
-    bool sweep_is_optional;
+    /* Optional. A sweep that leaves the editable zones alone, for a second try at an edit that
+     * fails. */
+    Source *(*sweep_gently)(const Subject *base, const Source *edited);
 } Grammar;
 
 extern const Grammar cuda_grammar, ptx_grammar;

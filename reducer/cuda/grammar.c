@@ -48,6 +48,11 @@ static Source *sweep(const Subject *base, const Source *edited)
     return reach_remove_dead(reach, syntax);
 }
 
+static Source *sweep_gently(const Subject *base, const Source *edited)
+{
+    return cuda_prune(edited, ~base->zones, ((const CudaTree *)base->tree)->roots);
+}
+
 /* A token is 4. A name ties the code to a declaration, and a template or a launch stands in the way
  * of other passes, so each is worth a little text to be rid of. */
 static guint weigh(const Token *token)
@@ -62,6 +67,5 @@ static guint weigh(const Token *token)
 }
 
 const Grammar cuda_grammar = {
-    passes,        G_N_ELEMENTS(passes),      parse, free_tree, sweep, weigh,
-    cuda_estimate, .sweep_is_optional = true,
+    passes, G_N_ELEMENTS(passes), parse, free_tree, sweep, weigh, cuda_estimate, sweep_gently,
 };

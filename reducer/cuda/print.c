@@ -78,8 +78,9 @@ static bool needs_space(const Syntax *syntax, const Token *before, const Token *
          token->kind != TOKEN_PUNCTUATOR) ||
         ((before->flags & TOKEN_SPACED) && token_is(before, "=") && !token_in(token, "] ,")))
         return true;
-    if (opens_list || (token_in(before, "& * !") && token_in(before - 1, "( * = ,") &&
-                       !token_in(token, "const volatile")))
+    if (opens_list || (token_is(before, "::") && token->name) ||
+        (token_in(before, "& * !") && token_in(before - 1, "( * = ,") &&
+         !token_in(token, "const volatile")))
         return false;
     if (token_in(token, ", ; ) ]") || token_in(before, "( [") ||
         (token_is(before, "{") && token_is(token, "}")))
@@ -136,6 +137,29 @@ static bool troubles_clang(const Token *opener)
                                        strstr(opener[2].text, "nodiscard"));
 }
 
+/* Returns the index of the last token that it has dealt with. */
+static guint write_token(Layout *layout, guint index)
+{
+    const Token *tokens = layout->syntax->tokens;
+    const char *keyword =
+        layout->style == PRINT_READABLE ? spelling_of_attribute(&tokens[index]) : NULL;
+    Span arguments = keyword ? syntax_group(layout->syntax, index + 4, "(") : (Span){0};
+
+    if (span_is_empty(arguments) || layout->syntax->partners[index + 1] != arguments.end + 1) {
+        page_write(layout->page, index, spelling_of(layout, &tokens[index]));
+        return index;
+    }
+    page_write(layout->page, index, keyword);
+    for (guint i = arguments.start; i < arguments.end; i++) {
+        page_fill(layout->page,
+                  i > arguments.start && needs_space(layout->syntax, &tokens[i - 1], &tokens[i])
+                      ? " "
+                      : "");
+        page_write(layout->page, i, tokens[i].text);
+    }
+    return arguments.end + 1;
+}
+
 static void write_tokens(Layout *layout)
 {
     Page *page = layout->page;
@@ -163,8 +187,8 @@ static void write_tokens(Layout *layout)
             break_line(page, depth + 2);
         else if (needs_space(layout->syntax, before, token))
             page_fill(page, " ");
-        page_write(page, i, spelling_of(layout, token));
-        before = token;
+        i = write_token(layout, i);
+        before = &page->source->tokens[i];
     }
     break_line(page, 0);
 }

@@ -1,29 +1,23 @@
+/* A declaration waits for one of its names to be used in its namespace, and for the classes that
+ * it is about. Once live, its own tokens are scanned for more uses. */
 #include "reducer/cuda/reach.h"
 
-#include "reducer/cuda/keywords.h"
 #include "reducer/cuda/leftovers.h"
+#include "reducer/cuda/needs.h"
+#include "reducer/cuda/scopes.h"
 
 enum {
-    NAME_USED = 1 << 0,        /* by itself or after `::` */
-    NAME_USED_MEMBER = 1 << 1, /* in any way, also after `.` or `->` */
-    NAME_OF_CLASS = 1 << 2,
-    NAME_HOLDS_CLASS = 1 << 3, /* of a namespace with a live class */
-};
-
-/* Declarations that the compiler looks up although no token names them. */
-static const char *const implied_names[][2] = {
-    {"<<<", "__cudaPushCallConfiguration cudaLaunchDeviceV2 cudaGetParameterBufferV2 "
-            "__cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2"},
-    {"<=>", "strong_ordering weak_ordering partial_ordering"},
-    {"typeid", "type_info"},
-    {"new", "new"},
-    {"delete", "new"},
-    {"virtual", "new"},
+    NAME_MENTIONED = 1 << 0, /* in any way, which is enough for a member */
+    NAME_CALLED = 1 << 1, /* without a qualifier, so the arguments may find it in any namespace */
+    NAME_EVERYWHERE = 1 << 2, /* counts as used in all namespaces */
+    NAME_OF_CLASS = 1 << 3,
+    NAME_IS_LIVE = 1 << 4, /* a declaration of it in some namespace is */
 };
 
 typedef struct {
     guint flags;
     guint local_to; /* the node being scanned, when it declares this name for itself */
+
     GSList *waiting;
 } Name;
 
@@ -33,199 +27,118 @@ typedef struct {
     const Node *waker; /* and the declaration that holds that token */
 } Wake;
 
+/* What is known of a name together with a namespace, or with a class. */
+typedef enum { PAIR_USED_IN, PAIR_USED_FROM, PAIR_DECLARED_IN, PAIR_MEMBER_OF } PairKind;
+
 typedef struct {
     const Syntax *syntax;
     GHashTable *roots;
+    Scopes *scopes;
     Name *names;
     GQuark name_limit;
+    GHashTable *pairs;
+    guint8 *has_class;       /* for each scope: one of its classes is live */
+    GSList **awaiting_class; /* for each scope */
     guint8 *is_live;
     GArray *queue; /* of Wake, in the order of waking */
     guint scanned;
     Wake current;
-    GArray *scratch; /* of guint */
+    guint8 *is_later; /* for each node: an earlier one in its namespace declares its name */
+    GArray *scratch;  /* of guint */
     Reach *reach;
 } Walk;
 
-/* A declaration that can be removed by itself: one in a namespace, or in a class outside functions.
- */
-static bool is_unit(const Node *node)
+static void *pair(PairKind kind, guint number, GQuark name)
 {
-    return node->parent && node->kind != NODE_NAMESPACE && node->kind != NODE_LAMBDA &&
-           !node_is_local(node);
+    return GSIZE_TO_POINTER((gsize)kind << 62 | (gsize)number << 32 | name);
 }
 
-static const Node *class_of(const Node *node)
+static const Scope *scope_of(const Walk *walk, const Node *node)
 {
-    return node->parent->kind == NODE_CLASS ? node->parent : NULL;
-}
-
-static bool has_word(const Syntax *syntax, const Node *node, const char *words)
-{
-    return syntax_find(syntax, node->head, words) != SYNTAX_NONE;
-}
-
-static bool is_operator(const Syntax *syntax, const Node *node)
-{
-    return node->name != SYNTAX_NONE && !syntax->tokens[node->name].name;
-}
-
-/* A member without which the class is another class. */
-static bool is_structural(const Syntax *syntax, const Node *node)
-{
-    bool is_plain = node->name == SYNTAX_NONE || is_operator(syntax, node);
-
-    switch (node->kind) {
-    case NODE_VARIABLE:
-        return !has_word(syntax, node, "static friend");
-    case NODE_FUNCTION:
-        return is_plain || has_word(syntax, node, "virtual") ||
-               token_in(&syntax->tokens[node->head.end - 1], "override final");
-    case NODE_CLASS:
-        return is_plain || (!span_is_empty(node->body) && node->span.end > node->body.end + 1);
-    case NODE_ENUM:
-        return !span_is_empty(node->body) && node->span.end > node->body.end + 1;
-    case NODE_ASSERTION:
-    case NODE_DIRECTIVE:
-        return false;
-    default:
-        return is_plain;
-    }
+    return walk->scopes->of_node[node->index];
 }
 
 static bool is_root(const Walk *walk, const Node *node)
 {
     const Syntax *syntax = walk->syntax;
-    const Token *first = &syntax->tokens[node->span.start];
 
-    if (g_hash_table_contains(walk->roots, node_anchor(syntax, node)) ||
-        first->kind == TOKEN_FILE ||
-        (node->name != SYNTAX_NONE && syntax->tokens[node->name].flags & TOKEN_PINNED))
-        return true;
-    if (node->kind == NODE_DIRECTIVE && strstr(first->text, "pack"))
-        return true;
-    if (class_of(node))
-        return is_structural(syntax, node);
-    if (first->zone != ZONE_USER)
-        return false;
-    if (node->kind != NODE_FUNCTION || span_is_empty(node->body))
-        return node->kind == NODE_INSTANTIATION;
-    return span_length(node->templates) <= 3 &&
-           (node_is_kernel(syntax, node) ||
-            !has_word(syntax, node,
-                      "__device__ static inline __inline__ __forceinline__ constexpr"));
+    return g_hash_table_contains(walk->roots, node_anchor(syntax, node)) ||
+           node_stands_alone(syntax, node) ||
+           (node->name != SYNTAX_NONE && syntax->tokens[node->name].flags & TOKEN_PINNED);
 }
 
-static GQuark operator_key(const Syntax *syntax, const Node *node)
+static void wait_in(GSList **list, const Node *node)
 {
-    const Token *symbol = &syntax->tokens[node->name + 1];
-
-    if (symbol->kind == TOKEN_STRING)
-        return symbol[1].name;
-    return token_in(symbol, "new delete") ? g_quark_try_string("new") : 0;
+    *list = g_slist_prepend(*list, (void *)node);
 }
 
-static void wait_for(Walk *walk, GQuark name, const Node *node)
+/* Argument-dependent lookup finds a function only through a class of its namespace. */
+static bool can_be_found(Walk *walk, const Node *node)
 {
-    walk->names[name].waiting = g_slist_prepend(walk->names[name].waiting, (void *)node);
+    guint scope = scope_of(walk, node)->number;
+
+    if (!walk->has_class[scope])
+        wait_in(&walk->awaiting_class[scope], node);
+    return walk->has_class[scope];
 }
 
-/* Whether one of the node's names is used. Otherwise it waits for them. */
-static bool name_is_wanted(Walk *walk, const Node *node, bool may_wait)
+static bool name_is_used(Walk *walk, const Node *node, GQuark name)
+{
+    guint flags = walk->names[name].flags;
+
+    if (node_class(node) || !span_is_empty(node->qualifier) || !(flags & NAME_MENTIONED))
+        return flags & NAME_MENTIONED;
+    return flags & NAME_EVERYWHERE ||
+           g_hash_table_contains(walk->pairs,
+                                 pair(PAIR_USED_IN, scope_of(walk, node)->number, name)) ||
+           (flags & NAME_CALLED && (node->kind == NODE_FUNCTION || node->kind == NODE_USING) &&
+            can_be_found(walk, node));
+}
+
+/* Otherwise it waits, unless it is waiting for its names already. */
+static bool is_wanted(Walk *walk, const Node *node, bool is_first_time)
 {
     const Syntax *syntax = walk->syntax;
-    guint wanted = class_of(node) || !span_is_empty(node->qualifier) ? NAME_USED_MEMBER : NAME_USED;
     GArray *names = g_array_set_size(walk->scratch, 0);
 
+    if (node->kind == NODE_INSTANTIATION)
+        return false;
     syntax_declared_names(syntax, node, names);
     for (guint i = 0; i < names->len; i++)
         g_array_index(names, guint, i) = syntax->tokens[g_array_index(names, guint, i)].name;
-    if (is_operator(syntax, node) && node->kind != NODE_INSTANTIATION) {
+    if (node_is_operator(syntax, node)) {
         GQuark key = operator_key(syntax, node);
 
         if (!key)
-            return node->kind != NODE_USING || syntax->tokens[node->name].zone != ZONE_PRELUDE;
+            return syntax->tokens[node->name].zone == ZONE_USER || !scope_of(walk, node)->parent ||
+                   !span_is_empty(node->qualifier) || can_be_found(walk, node);
         g_array_append_val(names, key);
     }
     for (guint i = 0; i < names->len; i++)
-        if (walk->names[g_array_index(names, guint, i)].flags & wanted)
+        if (name_is_used(walk, node, g_array_index(names, guint, i)))
             return true;
-    for (guint i = 0; may_wait && i < names->len; i++)
-        wait_for(walk, g_array_index(names, guint, i), node);
+    for (guint i = 0; is_first_time && i < names->len; i++)
+        wait_in(&walk->names[g_array_index(names, guint, i)].waiting, node);
     return false;
 }
 
-static bool is_template_parameter(const Syntax *syntax, const Node *node, GQuark name)
+static bool has_its_subjects(Walk *walk, const Node *node)
 {
-    for (guint i = node->templates.start; i < node->templates.end; i++)
-        if (syntax->tokens[i].name == name && token_in(&syntax->tokens[i + 1], ", > ="))
-            return true;
-    return false;
-}
+    GArray *subjects = g_array_set_size(walk->scratch, 0);
 
-static GQuark unused_class_in(const Walk *walk, Span span)
-{
-    for (guint i = span.start; i < span.end; i++) {
-        const Token *token = &walk->syntax->tokens[i];
+    if (walk->is_later[node->index] || !node_is_overload(walk->syntax, node))
+        node_add_subjects(walk->syntax, node, subjects);
+    for (guint i = 0; i < subjects->len; i++) {
+        Name *subject = &walk->names[g_array_index(subjects, GQuark, i)];
 
-        if ((walk->names[token->name].flags & (NAME_OF_CLASS | NAME_USED)) == NAME_OF_CLASS)
-            return token->name;
-    }
-    return 0;
-}
+        if ((subject->flags & (NAME_OF_CLASS | NAME_IS_LIVE)) == NAME_OF_CLASS) {
+            if (!g_slist_find(subject->waiting, node))
+                wait_in(&subject->waiting, node);
 
-/* The class that each type in a list is made of. One in its arguments, or behind `typename`, may
- * only serve to compute the type. */
-static GQuark unused_class_in_list(const Walk *walk, Span list)
-{
-    const Syntax *syntax = walk->syntax;
-    g_autoptr(GArray) items = syntax_parameters(syntax, list);
-    GQuark missing = 0;
-
-    for (guint i = 0; !missing && i < items->len; i++) {
-        Span type = g_array_index(items, Declarator, i).type;
-
-        for (guint j = type.start; !missing && j < type.end; j = syntax_skip(syntax, j)) {
-            guint after =
-                token_is(&syntax->tokens[j + 1], "<") ? syntax_skip(syntax, j + 1) : j + 1;
-
-            if (!token_is(&syntax->tokens[after], "::"))
-                missing = unused_class_in(walk, (Span){j, j + 1});
+            return false;
         }
     }
-    return missing;
-}
-
-/* A specialisation, operator or member definition is of no use without the classes it is for. */
-static GQuark missing_class(const Walk *walk, const Node *node)
-{
-    GQuark missing = unused_class_in(walk, node->qualifier);
-
-    if (!missing)
-        missing = unused_class_in_list(walk, node->arguments);
-    if (!missing && is_operator(walk->syntax, node) && !class_of(node))
-        missing = unused_class_in_list(walk, node->parentheses);
-    return missing && !is_template_parameter(walk->syntax, node, missing) ? missing : 0;
-}
-
-static GQuark namespace_of(const Syntax *syntax, const Node *node)
-{
-    for (node = node->parent; node; node = node->parent)
-        if (node->kind == NODE_NAMESPACE && node->name != SYNTAX_NONE &&
-            !has_word(syntax, node, "inline"))
-            return syntax->tokens[node->name].name;
-    return 0;
-}
-
-/* A library's operator is found through the classes of its namespace, so it needs one at least. */
-static GQuark missing_namespace(const Walk *walk, const Node *node)
-{
-    const Syntax *syntax = walk->syntax;
-    bool is_found_by_arguments =
-        is_operator(syntax, node) && !class_of(node) && span_is_empty(node->qualifier) &&
-        syntax->tokens[node->name].zone != ZONE_USER && !operator_key(syntax, node);
-    GQuark name = is_found_by_arguments ? namespace_of(syntax, node) : 0;
-
-    return name && !(walk->names[name].flags & NAME_HOLDS_CLASS) ? name : 0;
+    return true;
 }
 
 static void wake(Walk *walk, const Node *node)
@@ -238,87 +151,108 @@ static void wake(Walk *walk, const Node *node)
 
 static void consider(Walk *walk, const Node *node, bool is_first_time)
 {
-    if (walk->is_live[node->index])
-        return;
-    if (is_first_time && is_root(walk, node)) {
+    if (!walk->is_live[node->index] &&
+        ((is_first_time && is_root(walk, node)) ||
+         (is_wanted(walk, node, is_first_time) && has_its_subjects(walk, node))))
         wake(walk, node);
-    } else if (name_is_wanted(walk, node, is_first_time)) {
-        GQuark missing = missing_class(walk, node);
+}
 
-        missing = missing ? missing : missing_namespace(walk, node);
+/* Those that do not wake stay in the list. */
+static void reconsider(Walk *walk, GSList **waiting)
+{
+    for (GSList *rest = g_steal_pointer(waiting); rest; rest = g_slist_delete_link(rest, rest)) {
+        const Node *node = rest->data;
 
-        if (missing)
-            wait_for(walk, missing, node);
-        else
-            wake(walk, node);
+        consider(walk, node, false);
+        if (!walk->is_live[node->index] && !(*waiting && (*waiting)->data == node))
+            wait_in(waiting, node);
     }
 }
 
-static void use(Walk *walk, GQuark quark, guint how)
+static bool add_flags(Walk *walk, GQuark name, guint flags)
 {
-    Name *name = &walk->names[quark];
+    bool is_new = (walk->names[name].flags & flags) != flags;
 
-    if (!quark || quark >= walk->name_limit || (name->flags & how) == how)
-        return;
-    name->flags |= how;
-
-    GSList *waiting =
-        name->flags & NAME_USED ? g_steal_pointer(&name->waiting) : g_slist_copy(name->waiting);
-    for (GSList *item = waiting; item; item = item->next)
-        consider(walk, item->data, false);
-    g_slist_free(waiting);
+    walk->names[name].flags |= flags;
+    return is_new;
 }
 
-static void use_words(Walk *walk, const char *words)
+static bool add_use_in(Walk *walk, const Scope *scope, GQuark name)
+{
+    bool is_new = false;
+
+    for (guint i = 0; i < scope->visible->len; i++)
+        is_new |= g_hash_table_add(
+            walk->pairs, pair(PAIR_USED_IN, ((Scope *)scope->visible->pdata[i])->number, name));
+    return is_new;
+}
+
+static bool is_own_name(const Walk *walk, const Node *unit, const Token *token)
+{
+    if (walk->names[token->name].local_to == unit->index && !token_in(token + 1, "( <"))
+        return true;
+    /* As in `using Layout = Layout<T>;`, where the member is not yet declared. */
+    if (unit->kind != NODE_FUNCTION && unit->name != SYNTAX_NONE &&
+        token->name == walk->syntax->tokens[unit->name].name)
+        return token == &walk->syntax->tokens[unit->name] && node_class(unit);
+    for (const Node *class = node_class(unit); class; class = node_class(class))
+        if (g_hash_table_contains(walk->pairs, pair(PAIR_MEMBER_OF, class->index, token->name)))
+            return true;
+    return false;
+}
+
+static void use_name(Walk *walk, const Node *unit, guint index)
+{
+    const Token *token = &walk->syntax->tokens[index];
+    const Scope *from = scope_of(walk, unit);
+    const Scope *qualifier = scopes_qualifier(walk->scopes, from, index);
+    bool is_qualified = token_is(token - 1 - token_is(token - 1, "template"), "::");
+    bool is_new = add_flags(walk, token->name, NAME_MENTIONED);
+
+    if (qualifier) {
+        is_new |= add_use_in(walk, qualifier, token->name);
+    } else if (!is_qualified && !(token_is_member(token) && !token_is(token + 1, "::")) &&
+               !is_own_name(walk, unit, token)) {
+        guint after = token_is(token + 1, "<") ? syntax_skip(walk->syntax, index + 1) : index + 1;
+
+        if (token_is(&walk->syntax->tokens[after], "(") && index != unit->name)
+            is_new |= add_flags(walk, token->name, NAME_CALLED);
+        /* A member that is defined in another namespace than its class sees the class's too. */
+        if (!span_is_empty(unit->qualifier) && unit->kind != NODE_USING &&
+            walk->syntax->tokens[index].zone == ZONE_USER)
+            is_new |= add_flags(walk, token->name, NAME_EVERYWHERE);
+        if (g_hash_table_add(walk->pairs, pair(PAIR_USED_FROM, from->number, token->name)))
+            for (; from; from = from->parent)
+                is_new |= add_use_in(walk, from, token->name);
+    }
+    if (is_new)
+        reconsider(walk, &walk->names[token->name].waiting);
+}
+
+static void use_implied(Walk *walk, const char *words)
 {
     g_auto(GStrv) names = g_strsplit(words, " ", -1);
 
-    for (char **name = names; *name; name++)
-        use(walk, g_quark_try_string(*name), NAME_USED | NAME_USED_MEMBER);
-}
+    for (char **word = names; *word; word++) {
+        GQuark name = g_quark_try_string(*word);
 
-static void use_implied(Walk *walk, guint index)
-{
-    const Token *token = &walk->syntax->tokens[index];
-
-    if (token->kind == TOKEN_NUMBER) {
-        const char *suffix = token->text + strspn(token->text, "0123456789.'");
-
-        if (*suffix && !strchr("fFuUlLxXeE", *suffix))
-            use_words(walk, suffix);
-    } else if (token_is(token, "for")) {
-        Span header = span_inside(syntax_group(walk->syntax, index + 1, "("));
-
-        if (syntax_find(walk->syntax, header, ";") == SYNTAX_NONE)
-            use_words(walk, "begin end initializer_list");
-    } else if (token_is(token, "auto") && token_is(token + 1 + token_in(token + 1, "& &&"), "[")) {
-        use_words(walk, "get tuple_size tuple_element");
-    } else if (token->text[1] && !(token_is(token, "delete") && token_is(token + 1, ";"))) {
-        for (guint i = 0; i < G_N_ELEMENTS(implied_names); i++)
-            if (token_is(token, implied_names[i][0]))
-                use_words(walk, implied_names[i][1]);
+        if (name && name < walk->name_limit &&
+            add_flags(walk, name, NAME_MENTIONED | NAME_EVERYWHERE))
+            reconsider(walk, &walk->names[name].waiting);
     }
 }
 
-static bool is_own_member(const Syntax *syntax, const Node *node)
-{
-    return class_of(node) && node->kind != NODE_USING && !has_word(syntax, node, "friend");
-}
-
-static void scan_tokens(Walk *walk, const Node *node, Span span)
+static void scan_tokens(Walk *walk, const Node *unit, Span span)
 {
     for (guint i = span.start; i < span.end; i++) {
-        const Token *token = &walk->syntax->tokens[i];
-        bool is_member = token_is_member(token) && !token_is(token + 1, "::");
+        const char *implied =
+            walk->syntax->tokens[i].name ? NULL : names_implied_by(walk->syntax, i);
 
         walk->current.cause = i;
-        if (!token->name)
-            use_implied(walk, i);
-        else if (is_member || (i == node->name && is_own_member(walk->syntax, node)))
-            use(walk, token->name, NAME_USED_MEMBER);
-        else if (walk->names[token->name].local_to != node->index || token_in(token + 1, "( <") ||
-                 token_is(token - 1, "::"))
-            use(walk, token->name, NAME_USED | NAME_USED_MEMBER);
+        if (walk->syntax->tokens[i].name)
+            use_name(walk, unit, i);
+        else if (implied)
+            use_implied(walk, implied);
     }
 }
 
@@ -340,7 +274,7 @@ static void mark_local_names(Walk *walk, const Node *unit)
     const Syntax *syntax = walk->syntax;
 
     mark_parameters(walk, unit, unit->parentheses);
-    for (const Node *scope = unit; scope; scope = class_of(scope))
+    for (const Node *scope = unit; scope; scope = node_class(scope))
         if (!span_is_empty(scope->templates))
             mark_parameters(walk, unit, syntax_group(syntax, scope->templates.start + 1, "<"));
     for (guint i = unit->index + 1; unit->kind == NODE_FUNCTION && i < syntax->nodes->len; i++) {
@@ -361,12 +295,41 @@ static void scan(Walk *walk, const Node *unit, const Node *node)
     for (const Node *child = node->child; child; child = child->next) {
         scan_tokens(walk, unit, (Span){from, child->span.start});
         from = child->span.end;
-        if (node == unit && is_unit(child))
+        if (node == unit && node_is_unit(child))
             consider(walk, child, true);
         else if (!walk->reach->is_dead[child->index])
             scan(walk, unit, child);
     }
     scan_tokens(walk, unit, (Span){from, node->span.end});
+}
+
+/* A class's own members hide whatever else has their names. */
+static void note_members(Walk *walk, const Node *class)
+{
+    for (const Node *member = class->child; member; member = member->next) {
+        GQuark name = member->name == SYNTAX_NONE ? 0 : walk->syntax->tokens[member->name].name;
+        bool is_constructor =
+            class->name != SYNTAX_NONE && name == walk->syntax->tokens[class->name].name;
+
+        if (name && !is_constructor && !node_has_word(walk->syntax, member, "friend"))
+            g_hash_table_add(walk->pairs, pair(PAIR_MEMBER_OF, class->index, name));
+    }
+}
+
+static void note_live(Walk *walk, const Node *node)
+{
+    GQuark name = node->name == SYNTAX_NONE ? 0 : walk->syntax->tokens[node->name].name;
+    guint scope = scope_of(walk, node)->number;
+
+    if (name && add_flags(walk, name, node->kind == NODE_FUNCTION ? 0 : NAME_IS_LIVE))
+        reconsider(walk, &walk->names[name].waiting);
+    if (node->kind == NODE_CLASS)
+        note_members(walk, node);
+
+    if ((node->kind == NODE_CLASS || node->kind == NODE_ENUM) && !walk->has_class[scope]) {
+        walk->has_class[scope] = true;
+        reconsider(walk, &walk->awaiting_class[scope]);
+    }
 }
 
 static void run(Walk *walk)
@@ -375,8 +338,7 @@ static void run(Walk *walk)
         const Node *node = g_array_index(walk->queue, Wake, walk->scanned).node;
 
         walk->current = (Wake){node, node->span.start};
-        if (node->kind == NODE_CLASS || node->kind == NODE_ENUM)
-            use(walk, namespace_of(walk->syntax, node), NAME_HOLDS_CLASS);
+        note_live(walk, node);
         mark_local_names(walk, node);
         scan(walk, node, node);
     }
@@ -387,11 +349,17 @@ static void start(Walk *walk, const Syntax *syntax, GHashTable *roots)
 {
     guint count = syntax->nodes->len;
 
-    *walk = (Walk){syntax, roots, .name_limit = g_quark_from_static_string("new") + 1};
+    *walk = (Walk){syntax, roots, scopes_new(syntax),
+                   .name_limit = g_quark_from_static_string("new") + 1};
     for (guint i = 0; i < syntax->source->count; i++)
         walk->name_limit = MAX(walk->name_limit, syntax->tokens[i].name + 1);
     walk->names = g_new0(Name, walk->name_limit);
+    walk->pairs = g_hash_table_new(NULL, NULL);
+
+    walk->has_class = g_new0(guint8, walk->scopes->all->len);
+    walk->awaiting_class = g_new0(GSList *, walk->scopes->all->len);
     walk->is_live = g_new0(guint8, count);
+    walk->is_later = g_new0(guint8, count);
     walk->queue = g_array_new(FALSE, FALSE, sizeof(Wake));
     walk->scratch = g_array_new(FALSE, FALSE, sizeof(guint));
     walk->reach = g_new(Reach, 1);
@@ -399,8 +367,12 @@ static void start(Walk *walk, const Syntax *syntax, GHashTable *roots)
     for (guint i = 0; i < count; i++) {
         const Node *node = syntax_node(syntax, i);
 
+        if (i > 0 && node_is_overload(syntax, node))
+            walk->is_later[i] =
+                !g_hash_table_add(walk->pairs, pair(PAIR_DECLARED_IN, scope_of(walk, node)->number,
+                                                    syntax->tokens[node->name].name));
         if ((node->kind == NODE_CLASS || node->kind == NODE_ENUM) && node->name != SYNTAX_NONE &&
-            is_unit(node) && !class_of(node))
+            node_is_unit(node) && !node_class(node))
             walk->names[syntax->tokens[node->name].name].flags |= NAME_OF_CLASS;
     }
     walk->names[0].flags = 0;
@@ -411,7 +383,7 @@ static void run_from_roots(Walk *walk)
     for (guint i = 0; i < walk->syntax->nodes->len; i++) {
         const Node *node = syntax_node(walk->syntax, i);
 
-        if (is_unit(node) && !class_of(node))
+        if (node_is_unit(node) && !node_class(node))
             consider(walk, node, true);
     }
     run(walk);
@@ -435,8 +407,16 @@ static Reach *finish(Walk *walk)
     }
     for (GQuark name = 0; name < walk->name_limit; name++)
         g_slist_free(walk->names[name].waiting);
+    for (guint i = 0; i < walk->scopes->all->len; i++)
+        g_slist_free(walk->awaiting_class[i]);
+    scopes_free(walk->scopes);
+    g_hash_table_unref(walk->pairs);
+
+    g_free(walk->has_class);
+    g_free(walk->awaiting_class);
     g_free(walk->names);
     g_free(walk->is_live);
+    g_free(walk->is_later);
     g_array_unref(walk->queue);
     g_array_unref(walk->scratch);
     return walk->reach;
@@ -450,7 +430,7 @@ Reach *reach_from(const Syntax *syntax, GHashTable *roots)
     find_unused_locals(syntax, roots, walk.reach->is_dead);
     run_from_roots(&walk);
     for (guint i = 0; i < syntax->nodes->len; i++)
-        if (is_unit(syntax_node(syntax, i)))
+        if (node_is_unit(syntax_node(syntax, i)))
             walk.reach->is_dead[i] = !walk.is_live[i];
     find_empty_namespaces(syntax, walk.reach->is_dead);
     return finish(&walk);
@@ -464,7 +444,8 @@ static void root_the_rest(Walk *walk, guint zones, bool members)
     for (guint i = syntax->nodes->len; i > 0; i--) {
         const Node *node = syntax_node(syntax, i - 1);
 
-        if (walk->is_live[node->index] || !is_unit(node) || (class_of(node) != NULL) != members ||
+        if (walk->is_live[node->index] || !node_is_unit(node) ||
+            (node_class(node) != NULL) != members ||
             !(zones >> syntax->tokens[node->span.start].zone & 1) ||
             (node->kind == NODE_USING && node->name == SYNTAX_NONE))
             continue;

@@ -24,6 +24,24 @@ const char *spelling_expanded(const Token *token)
     return NULL;
 }
 
+const char *spelling_of_attribute(const Token *attribute)
+{
+    static const char *const keywords[][2] = {
+        {"launch_bounds", "__launch_bounds__"},
+        {"cluster_dims", "__cluster_dims__"},
+        {"maxnreg", "__maxnreg__"},
+        {"aligned", "__align__"},
+    };
+
+    if (!token_is(attribute, "__attribute__") || !token_is(attribute + 1, "(") ||
+        !token_is(attribute + 2, "("))
+        return NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(keywords); i++)
+        if (token_is(attribute + 3, keywords[i][0]) && token_is(attribute + 4, "("))
+            return keywords[i][1];
+    return NULL;
+}
+
 static const char *keyword_for(const Token *attribute)
 {
     if (!token_is(attribute, "__attribute__") || !token_is(attribute + 1, "(") ||

@@ -84,11 +84,15 @@ const GPtrArray *tree_declarations(const CudaTree *tree, GQuark name)
     return nodes ? nodes : &none;
 }
 
-Source *cuda_prune(const Source *source, guint zones)
+Source *cuda_prune(const Source *source, guint zones, GHashTable *kept)
 {
     g_autoptr(Syntax) syntax = syntax_parse(source);
     g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
 
+    g_autoptr(GList) anchors = kept ? g_hash_table_get_keys(kept) : NULL;
+
+    for (const GList *anchor = anchors; anchor; anchor = anchor->next)
+        g_hash_table_add(roots, anchor->data);
     reach_free(reach_everything(syntax, all_zones & ~zones, roots));
 
     g_autoptr(Reach) reach = reach_from(syntax, roots);

@@ -21,5 +21,6 @@ void cuda_tree_free(CudaTree *tree);
 const GArray *tree_mentions(const CudaTree *tree, GQuark name);
 const GPtrArray *tree_declarations(const CudaTree *tree, GQuark name);
 
-/* Returns the source without the declarations in `zones` that the other zones do not reach. */
-Source *cuda_prune(const Source *source, guint zones);
+/* Returns the source without the declarations in `zones` that the other zones do not reach, nor the
+ * roots in `kept`, which may be NULL. */
+Source *cuda_prune(const Source *source, guint zones, GHashTable *kept);

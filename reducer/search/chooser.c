@@ -272,7 +272,7 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
     if (!batch->was_refused)
         revise(chooser, offer, chance_of(chooser, offer), 0);
     belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
-                          chooser->grammar->sweep_is_optional && !offer->edit->is_guess;
+                          chooser->grammar->sweep_gently && !offer->edit->is_guess;
     belief->has_failed = !belief->skips_sweep;
     belief->chance = 0;
     belief->failures++;

@@ -112,6 +112,15 @@ static void describe(Search *search)
     }
 }
 
+static guint count_editable(const Round *round, const Source *source)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < source->count; i++)
+        count += round->subject.zones >> source->tokens[i].zone & 1;
+    return count;
+}
+
 static guint64 library_hash(const Source *source)
 {
     guint64 sum = 0;
@@ -132,12 +141,13 @@ static Source *make_candidate(Batch *batch, guint64 *weight)
 
     g_autoptr(Source) edited = source_apply(round->subject.source, edits, batch->offers->len);
     g_autoptr(Source) candidate =
-        batch->skips_sweep ? source_ref(edited) : round->grammar->sweep(&round->subject, edited);
+        (batch->skips_sweep ? round->grammar->sweep_gently : round->grammar->sweep)(&round->subject,
+                                                                                    edited);
     *weight = candidate ? source_weight(candidate, round->grammar) : round->weight;
     if (*weight >= round->weight)
         return NULL;
     batch->library_loss = library_hash(round->subject.source) - library_hash(candidate);
-    batch->sweep_mattered = *weight < source_weight(edited, round->grammar);
+    batch->sweep_mattered = count_editable(round, candidate) < count_editable(round, edited);
     return g_steal_pointer(&candidate);
 }
 

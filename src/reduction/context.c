@@ -7,6 +7,7 @@
 /* The share of failing candidates that a flaky failure may make us overlook. */
 #define MISS_RATE 0.03
 #define REPEAT_LIMIT 50
+#define STACK_ATTEMPTS 4
 
 double context_seconds(const Context *context)
 {
@@ -58,7 +59,8 @@ void context_keep(Context *context, Reproducer *repro)
         context->checkpoint(context->result, context->checkpoint_data);
 }
 
-guint context_repeats(const Context *context)
+/* How often a flaky failure must stay away before it counts as gone; 1 for a steady one. */
+static guint repeats_of(const Context *context)
 {
     const Reduction *result = context->result;
     /* A little below the measured rate, which rests on few attempts. */
@@ -67,4 +69,49 @@ guint context_repeats(const Context *context)
     if (result->failures == result->attempts)
         return 1;
     return (guint)MIN(ceil(log(MISS_RATE) / log(1 - rate)), REPEAT_LIMIT);
+}
+
+/* A crash that comes from corrupted memory has several stacks: cicc 13.2 has shown three on one
+ * input. Those seen on an input that also gives the wanted stack are the same failure. */
+static bool wants_another_stack(Hearing *hearing, const Outcome *outcome)
+{
+    Context *context = hearing->context;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
+
+    if (hearing->verdict == VERDICT_OTHER && words_contain(context->other_stacks, outcome->stack))
+        hearing->verdict = VERDICT_SAME;
+    if (hearing->verdict == VERDICT_SAME) {
+        words_extend(context->other_stacks, hearing->stacks);
+        return false;
+    }
+    if (!hearing->stacks)
+        hearing->stacks = words_new();
+
+    bool is_steady =
+        words_contain(hearing->stacks, outcome->stack) && hearing->stacks->len >= hearing->least;
+    words_add(hearing->stacks, outcome->stack);
+    return !is_steady && hearing->stacks->len < MAX(STACK_ATTEMPTS, hearing->least);
+}
+
+static bool wants_another_compile(Hearing *hearing, const Outcome *outcome)
+{
+    const Outcome *failure = hearing->context->result->failure;
+    guint repeats = repeats_of(hearing->context);
+
+    hearing->verdict = outcome_verdict(failure, outcome);
+    if (hearing->verdict == VERDICT_UNKNOWN)
+        return ++hearing->unknowns < 2;
+    if (hearing->verdict == VERDICT_GONE)
+        return ++hearing->misses < (repeats > 1 ? MAX(repeats, 3 * hearing->least) : 1);
+    return outcome->stack && outcome_verdict_across_toolkits(failure, outcome) == VERDICT_SAME &&
+           wants_another_stack(hearing, outcome);
+}
+
+bool hearing_goes_on(Hearing *hearing, const Outcome *outcome)
+{
+    bool goes_on = wants_another_compile(hearing, outcome) && !interrupt_pending();
+
+    if (!goes_on)
+        g_clear_pointer(&hearing->stacks, g_ptr_array_unref);
+    return goes_on;
 }

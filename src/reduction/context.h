@@ -15,7 +15,8 @@ typedef struct {
     guint compiles_before;
     double compile_seconds; /* of the original, as the unit for budgets of time */
     Limits search_limits;   /* for the failing stage of a candidate */
-    GMutex lock;            /* for `trouble` and the side failures */
+    Words *other_stacks;    /* with which an input that gave the failure's own has crashed too */
+    GMutex lock;            /* for `trouble`, `other_stacks` and the side failures */
     GError *trouble;        /* why the search had to stop */
 } Context;
 
@@ -33,8 +34,20 @@ void context_note_size(Context *context, guint tokens);
 /* Takes over `repro` as the best so far. */
 void context_keep(Context *context, Reproducer *repro);
 
-/* How often a flaky failure must stay away before it counts as gone; 1 for a steady one. */
-guint context_repeats(const Context *context);
+/* Judges outcomes of one input, one after another, until it needs no further compile. Start it as
+ * {context}. */
+typedef struct {
+    Context *context;
+    guint least; /* how many compiles a miss takes, if more than the failure itself asks for */
+    guint misses, unknowns;
+    Words *stacks;
+    Verdict verdict;
+} Hearing;
+
+/* For an input that is expected to fail, so that a miss would be dear. */
+#define HEARING_THOROUGH 8
+
+bool hearing_goes_on(Hearing *hearing, const Outcome *outcome);
 
 /* Brings the figures of the result up to date. */
 void context_count(Context *context);

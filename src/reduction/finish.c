@@ -116,17 +116,17 @@ Invocation *invocation_for_ptx(const Context *context)
 bool finish_verify(Context *context, Reproducer *repro)
 {
     CompileOptions options = context->options->compile;
-    Verdict verdict = VERDICT_GONE;
+    Hearing hearing = {context, HEARING_THOROUGH};
+    g_autoptr(Outcome) outcome = NULL;
 
     options.up_to = context->result->failure;
-    for (guint left = 2 * context_repeats(context) - 1; verdict == VERDICT_GONE && left > 0; left--) {
-        g_autoptr(Outcome) outcome = outside_try(context, repro, &options);
-
-        verdict = outcome_verdict(context->result->failure, outcome);
-        if (verdict != VERDICT_SAME)
-            g_debug("%s is not confirmed: %s", repro->name, outcome->message);
-    }
-    repro->verified = verdict == VERDICT_SAME;
+    do {
+        g_clear_pointer(&outcome, outcome_free);
+        outcome = outside_try(context, repro, &options);
+    } while (hearing_goes_on(&hearing, outcome));
+    repro->verified = hearing.verdict == VERDICT_SAME;
+    if (!repro->verified)
+        g_debug("%s is not confirmed: %s", repro->name, outcome->message);
     return repro->verified;
 }
 

@@ -85,7 +85,7 @@ static bool try_source(Trial *trial, Isolated *isolated, Source *source)
 static bool try_pruning(Trial *trial, Isolated *isolated, Source *whole, guint zones)
 {
     for (int repairs = 0; !context_must_stop(trial->context); repairs++) {
-        if (try_source(trial, isolated, cuda_prune(whole, zones)))
+        if (try_source(trial, isolated, cuda_prune(whole, zones, NULL)))
             return true;
         if (repairs == REPAIR_LIMIT || !pin_missed_names(whole, isolated->outcome))
             break;

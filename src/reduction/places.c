@@ -34,7 +34,9 @@ static Rank rank_of(const Syntax *syntax, guint index)
     if ((token->flags & TOKEN_SUSPECT) && (is_statement || !node))
         return RANK_SUSPECT;
     if (!node)
-        return token[1].kind == TOKEN_KEYWORD ? RANK_STATEMENT : RANK_DECLARATION;
+        return token_in(token - 1, ".target ,")                             ? RANK_FRAME
+               : token_in(token - 1, "; { } :") || token_is(token - 2, "@") ? RANK_STATEMENT
+                                                                            : RANK_DECLARATION;
     return is_statement ? RANK_STATEMENT : RANK_DECLARATION;
 }
 
@@ -55,12 +57,13 @@ static GPtrArray *places_of(const Context *context, const Source *source, Rank l
         for (guint i = 0; i < source->count; i++) {
             const Token *token = &source->tokens[i];
 
-            if (token->zone != ZONE_USER || token->kind == TOKEN_FILE || rank_of(syntax, i) != rank ||
-                !g_hash_table_add(seen, token_origin(token)))
+            if (token->zone != ZONE_USER || token->kind == TOKEN_FILE ||
+                rank_of(syntax, i) != rank || !g_hash_table_add(seen, token_origin(token)))
                 continue;
 
             g_autofree char *path = path_absolute(token_path(source, token), directory);
-            bool is_listed = g_strcmp0(path, diagnosed) == 0 && token->line == result->failure->line;
+            bool is_listed =
+                g_strcmp0(path, diagnosed) == 0 && token->line == result->failure->line;
             if (!is_listed && words_contain(result->user_files, path))
                 g_ptr_array_add(places, place_new(path, token->line));
         }
@@ -101,7 +104,8 @@ bool path_is_library(const char *path, const Invocation *invocation)
     g_autofree char *toolkit = g_build_filename(invocation->toolkit->root, "include", NULL);
 
     /* The source itself may lie in such a folder, and then its neighbours are the user's. */
-    return text_matches(within_home ? within_home - 1 : path, vendored) || path_below(path, toolkit) ||
+    return text_matches(within_home ? within_home - 1 : path, vendored) ||
+           path_below(path, toolkit) ||
            (!within_home && text_matches(path, "^/usr/(local/)?(include|lib)"));
 }
 

@@ -128,6 +128,7 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
                        options,
                        .cache = verdict_cache_open(options->cache_path),
                        .checkpoint = checkpoint,
+                       .other_stacks = words_new(),
                        .checkpoint_data = data,
                        .began = g_get_monotonic_time(),
                        .compiles_before = compile_count()};
@@ -139,6 +140,7 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
     context_count(&context);
     g_clear_pointer(&context.original, compilation_free);
     verdict_cache_free(context.cache);
+    g_ptr_array_unref(context.other_stacks);
     g_mutex_clear(&context.lock);
     return is_done ? g_steal_pointer(&result) : NULL;
 }

@@ -146,8 +146,9 @@ static Outcome *run_ptxas_once(const Rerun *rerun, const Step *step, const char 
 
     Outcome *outcome = run_step(rerun, step);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shortcut->lock);
-    /* A pass is not kept, since a flaky failure needs its repeats. */
-    if (outcome->kind != OUTCOME_UNKNOWN && outcome->kind != OUTCOME_COMPILES &&
+    /* Only what is slow to reach is kept: a flaky failure, or stack, needs its repeats. */
+    if ((outcome->kind == OUTCOME_HANG || outcome->kind == OUTCOME_MEMORY ||
+         outcome->kind == OUTCOME_REJECT) &&
         !g_hash_table_contains(shortcut->ptx_outcomes, key))
         g_hash_table_insert(shortcut->ptx_outcomes, g_steal_pointer(&key), outcome_copy(outcome));
     return outcome;

@@ -62,38 +62,34 @@ Outcome *trial_compile(Trial *trial, const Source *source, char **ptx)
     return compile_candidate(trial, source, printed, NULL, ptx);
 }
 
-/* A compile that tells nothing is tried once more: a second time, the machine is in trouble. */
+/* Returns the last outcome. When even a second compile tells nothing, the machine is in trouble. */
 static Outcome *compile_with_repeats(Trial *trial, const Source *source, const Printed *printed,
-                                     const gint *cancel, char **ptx)
+                                     const gint *cancel, Hearing *hearing, char **ptx)
 {
-    guint passes_left = context_repeats(trial->context), unknowns_left = 2;
+    Outcome *outcome = NULL;
 
-    for (;;) {
+    do {
         if (ptx)
             g_clear_pointer(ptx, g_free);
-
-        g_autoptr(Outcome) outcome = compile_candidate(trial, source, printed, cancel, ptx);
-        bool is_unknown = outcome->kind == OUTCOME_UNKNOWN;
-        if (interrupt_pending() || (cancel && g_atomic_int_get(cancel)))
-            return g_steal_pointer(&outcome);
-        if (is_unknown ? --unknowns_left > 0
-                       : outcome->kind == OUTCOME_COMPILES && --passes_left > 0)
-            continue;
-        if (is_unknown)
-            context_trouble(trial->context,
-                            g_error_new(PTXBISECT_ERROR, ERROR_MACHINE,
-                                        "stopped, since the result of a compile is unknown: %s",
-                                        outcome->message));
-        return g_steal_pointer(&outcome);
-    }
+        g_clear_pointer(&outcome, outcome_free);
+        outcome = compile_candidate(trial, source, printed, cancel, ptx);
+    } while (hearing_goes_on(hearing, outcome));
+    if (hearing->verdict == VERDICT_UNKNOWN && !interrupt_pending() &&
+        !(cancel && g_atomic_int_get(cancel)))
+        context_trouble(trial->context,
+                        g_error_new(PTXBISECT_ERROR, ERROR_MACHINE,
+                                    "stopped, since the result of a compile is unknown: %s",
+                                    outcome->message));
+    return outcome;
 }
 
 Outcome *trial_reproduce(Trial *trial, const Source *source, Verdict *verdict, char **ptx)
 {
     g_autoptr(Printed) printed = source_print(source, style_of(trial));
-    Outcome *outcome = compile_with_repeats(trial, source, printed, NULL, ptx);
+    Hearing hearing = {trial->context, HEARING_THOROUGH};
+    Outcome *outcome = compile_with_repeats(trial, source, printed, NULL, &hearing, ptx);
 
-    *verdict = outcome_verdict(trial->context->result->failure, outcome);
+    *verdict = hearing.verdict;
     return outcome;
 }
 
@@ -235,8 +231,10 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
     if (verdict != VERDICT_UNKNOWN)
         return verdict;
 
-    g_autoptr(Outcome) outcome = compile_with_repeats(trial, source, printed, cancel, NULL);
-    verdict = outcome_verdict(context->result->failure, outcome);
+    Hearing hearing = {context};
+    g_autoptr(Outcome) outcome =
+        compile_with_repeats(trial, source, printed, cancel, &hearing, NULL);
+    verdict = hearing.verdict;
     if (verdict == VERDICT_SAME)
         g_atomic_int_set(&trial->usual_ms, 1 + (gint)(1000 * outcome->cpu_seconds));
     if (verdict == VERDICT_OTHER) {

@@ -24,6 +24,19 @@ static void print_candidates(const Grammar *grammar, const Subject *subject, con
     }
 }
 
+/* A token that says "suspect" is one. `#pragma library` and `#pragma user` switch the zone. */
+static void mark_tokens(Source *source)
+{
+    Zone zone = ZONE_USER;
+
+    for (Token *token = source->tokens; token->kind != TOKEN_END; token++) {
+        if (token_is(token, "#pragma library") || token_is(token, "#pragma user"))
+            zone = token_is(token, "#pragma user") ? ZONE_USER : ZONE_LIBRARY;
+        token->zone = zone;
+        token->flags |= strstr(token->text, "suspect") ? TOKEN_SUSPECT : 0;
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *text = NULL;
@@ -34,9 +47,7 @@ int main(int argc, char **argv)
     bool is_ptx = g_str_has_suffix(argv[2], ".ptx");
     const Grammar *grammar = is_ptx ? &ptx_grammar : &cuda_grammar;
     g_autoptr(Source) source = source_lex(is_ptx ? LANGUAGE_PTX : LANGUAGE_CUDA, text, argv[2]);
-    for (guint i = 0; i < source->count; i++)
-        if (strstr(source->tokens[i].text, "suspect"))
-            source->tokens[i].flags |= TOKEN_SUSPECT;
+    mark_tokens(source);
 
     g_autoptr(Facts) described = is_ptx ? NULL : front_end_describe(source, "c++17");
     g_autoptr(Facts) none = facts_new();

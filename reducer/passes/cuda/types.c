@@ -28,16 +28,22 @@ static void offer_int(const View *view, Span type, const char *real)
         edits_replace(view->edits, type, "int")->odds = real && type_is_scalar(real) ? 1.5 : 0.4;
 }
 
+/* The name's own token stays, and with it what is known of the name. */
 static void offer_whole(const View *view, const Declarator *declarator, const char *type,
                         double odds)
 {
-    g_autofree char *text = declaration_of(type, view->tokens[declarator->name].text);
+    g_autofree char *text = declaration_of(type, "@");
+    g_auto(GStrv) halves = text ? g_strsplit(text, "@", 2) : NULL;
 
-    if (text)
-        edits_replace(view->edits,
-                      (Span){plain_part(view, declarator->type).start, declarator->value.start},
-                      text)
-            ->odds = odds;
+    if (!text)
+        return;
+
+    Edit *edit = edits_replace(
+        view->edits, (Span){plain_part(view, declarator->type).start, declarator->name}, halves[0]);
+    Span suffix = {declarator->name + 1, declarator->value.start};
+    if (*halves[1] || !span_is_empty(suffix))
+        edit_replace(edit, view->source, suffix, halves[1]);
+    edit->odds = odds;
 }
 
 static bool has_members_used(const View *view, guint name)

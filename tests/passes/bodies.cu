@@ -1,0 +1,2 @@
+struct S { int x; S() : x(1) { x++; } };
+int f(S s) { return s.x; }

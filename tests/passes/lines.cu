@@ -1,0 +1,5 @@
+void f() {
+  BEGIN_SECTION
+  x = 1
+      + 2;
+}

@@ -1,0 +1,2 @@
+enum Mode { Read, Write };
+int table[] = {Read, 2};

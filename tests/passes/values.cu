@@ -1,0 +1,1 @@
+__global__ void k(int *p, int n) { p[1] = p[n] * 3; }

@@ -1,0 +1,8 @@
+__device__ int next();
+__global__ void k(int *p) {
+  int a = p[0] + 1, idle;
+  int ignored = next();
+  int b;
+  b = 2;
+  p[b] = a * 2;
+}
