@@ -42,11 +42,19 @@ static guint8 *find_host_tokens(const CudaTree *tree)
     return is_host;
 }
 
-static Totals *add_up(const Subject *subject)
+static double share_of(const CudaTree *tree, GHashTable *reached, GQuark name)
+{
+    guint size = GPOINTER_TO_UINT(g_hash_table_lookup(reached, GUINT_TO_POINTER(name)));
+
+    return size ? (double)size / (MAX(tree_mentions(tree, name)->len, 2) - 1) : 0;
+}
+
+/* Fills `reached` with what was reached through each name. */
+static Totals *add_up(const Subject *subject, GHashTable *reached)
 {
     const CudaTree *tree = subject->tree;
     const Source *source = subject->source;
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+
     g_autofree guint8 *is_host = find_host_tokens(tree);
     Totals *totals = g_new0(Totals, source->count + 1);
 
@@ -55,12 +63,8 @@ static Totals *add_up(const Subject *subject)
             g_hash_table_insert(reached, GUINT_TO_POINTER(source->tokens[i].name),
                                 GUINT_TO_POINTER(tree->reach->wakes[i]));
     for (guint i = 0; i < source->count; i++) {
-        GQuark name = source->tokens[i].name;
-        guint size = GPOINTER_TO_UINT(g_hash_table_lookup(reached, GUINT_TO_POINTER(name)));
-        guint users = size ? MAX(tree_mentions(tree, name)->len, 2) - 1 : 1;
-
         totals[i + 1] =
-            (Totals){totals[i].reached + (double)size / users,
+            (Totals){totals[i].reached + share_of(tree, reached, source->tokens[i].name),
                      totals[i].editable + (subject->zones >> source->tokens[i].zone & 1),
                      totals[i].device + !is_host[i]};
     }
@@ -69,7 +73,8 @@ static Totals *add_up(const Subject *subject)
 
 void cuda_estimate(const Subject *subject, EditList *edits)
 {
-    g_autofree Totals *totals = add_up(subject);
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    g_autofree Totals *totals = add_up(subject, reached);
     const Totals *all = &totals[subject->source->count];
 
     for (guint i = 0; i < edits->edits->len; i++) {
@@ -84,10 +89,12 @@ void cuda_estimate(const Subject *subject, EditList *edits)
             sum.reached += to->reached - from->reached;
             sum.editable += to->editable - from->editable;
             sum.device += to->device - from->device;
+            for (guint k = 0; splice->tokens && k < splice->tokens->len; k++)
+                sum.reached -=
+                    share_of(subject->tree, reached, g_array_index(splice->tokens, Token, k).name);
             only_deletes &= !splice->tokens || splice->tokens->len <= 4;
         }
-        if (!edit->moves_code || only_deletes)
-            edit->orphans += (guint)(WEIGHT_PER_TOKEN * MIN(sum.reached, subject->source->count));
+        edit->orphans += (guint)(WEIGHT_PER_TOKEN * CLAMP(sum.reached, 0, subject->source->count));
         if (edit->moves_code || edit->is_guess)
             continue;
         /* The culprit is somewhere, and a small edit is less likely to hit it. */

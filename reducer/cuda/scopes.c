@@ -11,11 +11,12 @@ static void scope_free(void *data)
     g_free(scope);
 }
 
-static Scope *add_scope(Scopes *scopes, Scope *parent)
+static Scope *add_scope(Scopes *scopes, Scope *parent, guint opened_at)
 {
     Scope *scope = g_new(Scope, 1);
 
-    *scope = (Scope){scopes->all->len, parent, g_hash_table_new(NULL, NULL), g_ptr_array_new()};
+    *scope = (Scope){scopes->all->len, opened_at, parent, g_hash_table_new(NULL, NULL),
+                     g_ptr_array_new()};
     g_ptr_array_add(scope->visible, scope);
     g_ptr_array_add(scopes->all, scope);
     return scope;
@@ -35,7 +36,6 @@ static Scope *child_of(const Scope *scope, GQuark name)
 static Scope *resolve(const Scopes *scopes, const Scope *from, guint index, guint depth)
 {
     const Token *name = &scopes->syntax->tokens[index];
-    Scope *found = NULL;
 
     if (token_is(name - 1, "::") && name[-2].name && depth < QUALIFIER_LIMIT) {
         const Scope *outer = resolve(scopes, from, index - 2, depth + 1);
@@ -46,9 +46,13 @@ static Scope *resolve(const Scopes *scopes, const Scope *from, guint index, guin
     /* In `T ::a::b`, the name before the colons may be no qualifier at all. */
     if (token_is(name - 1, "::"))
         return child_of(scopes->all->pdata[0], name->name);
-    for (; from && !found; from = from->parent)
-        found = child_of(from, name->name);
-    return found;
+    for (; from; from = from->parent) {
+        Scope *found = child_of(from, name->name);
+
+        if (found && found->opened_at < index)
+            return found;
+    }
+    return NULL;
 }
 
 const Scope *scopes_qualifier(const Scopes *scopes, const Scope *from, guint index)
@@ -79,7 +83,7 @@ static Scope *open_namespace(Scopes *scopes, Scope *scope, const Node *node)
             continue;
         if (!g_hash_table_contains(scope->children, name))
             g_hash_table_insert(scope->children, name,
-                                is_inline ? scope : add_scope(scopes, scope));
+                                is_inline ? scope : add_scope(scopes, scope, i));
         scope = g_hash_table_lookup(scope->children, name);
     }
     return scope;
@@ -121,7 +125,7 @@ Scopes *scopes_new(const Syntax *syntax)
 
     *scopes = (Scopes){syntax, g_ptr_array_new_with_free_func(scope_free),
                        g_new(Scope *, syntax->nodes->len)};
-    scopes->of_node[0] = add_scope(scopes, NULL);
+    scopes->of_node[0] = add_scope(scopes, NULL, 0);
     for (guint i = 1; i < syntax->nodes->len; i++)
         read_node(scopes, syntax_node(syntax, i));
     return scopes;

@@ -6,7 +6,8 @@
 
 typedef struct Scope Scope;
 struct Scope {
-    guint number; /* from 0, the global one */
+    guint number;    /* from 0, the global one */
+    guint opened_at; /* the token before which no name can mean it */
     Scope *parent;
     GHashTable *children; /* by name; aliases too */
     GPtrArray *visible;   /* itself, and what its using-directives bring in */

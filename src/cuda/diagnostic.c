@@ -127,6 +127,15 @@ void diagnostic_add_names(const Diagnostic *diagnostic, Words *names)
         g_ptr_array_add(names, g_match_info_fetch(match, 1));
 }
 
+char *diagnostic_first_symbol(const char *text)
+{
+    g_autofree char *symbol = text_capture(text, "\\b(_Z\\w+)");
+
+    return symbol ? g_regex_replace_eval(text_pattern("\\b_Z\\w+"), symbol, -1, 0, 0, unmangle,
+                                         NULL, NULL)
+                  : NULL;
+}
+
 void diagnostic_free(Diagnostic *diagnostic)
 {
     g_free(diagnostic->file);

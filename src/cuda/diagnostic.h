@@ -25,5 +25,8 @@ char *diagnostic_signature(const Diagnostic *diagnostic);
 /* Adds the identifiers that the text quotes. */
 void diagnostic_add_names(const Diagnostic *diagnostic, Words *names);
 
+/* The plain name of the first mangled one in a message, or NULL. */
+char *diagnostic_first_symbol(const char *text);
+
 void diagnostic_free(Diagnostic *diagnostic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnostic, diagnostic_free)

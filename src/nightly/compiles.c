@@ -14,8 +14,8 @@
 #include <string.h>
 
 /* health_check lays these at the machine's door. In a corpus they concern one kernel only. */
-#define UNSUPPORTED "lacks the architecture|this ptxas reads only up to|has a newer \\.target"
-#define KERNELS_OWN UNSUPPORTED "|byte order mark|nothing to compile|cannot make 32-bit code"
+#define UNSUPPORTED "\\[unsupported-(architecture|ptx-version|ptx-target)]"
+#define KERNELS_OWN UNSUPPORTED "|\\[unsupported-32-bit]"
 
 typedef struct {
     Night *night;

@@ -8,6 +8,8 @@
 #include "sys/files.h"
 
 #define REPAIR_LIMIT 4
+/* Behind this much library the PTX is too large for its reduction to pay as a guide. */
+#define LINE_INFO_TOKENS 120000
 
 static bool is_library(const char *path, const void *data)
 {
@@ -54,6 +56,18 @@ static bool pin(Source *whole, const Words *names)
     return is_new;
 }
 
+/* cudafe++ calls the first three from the bodies that it writes for the host compiler. A pass may
+ * bring in threadIdx. */
+static void pin_for_stage(Source *whole, Stage stage)
+{
+    g_autoptr(Words) names = stage == STAGE_HOST
+                                 ? words_of("cudaLaunchKernel", "exit", "free", NULL)
+                             : stage == STAGE_CUDAFE ? words_new()
+                                                     : words_of("threadIdx", NULL);
+
+    pin(whole, names);
+}
+
 static bool pin_missed_names(Source *whole, const Outcome *outcome)
 {
     g_autoptr(GPtrArray) errors = diagnostic_errors(outcome->log);
@@ -71,6 +85,7 @@ static bool try_source(Trial *trial, Isolated *isolated, Source *source)
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
     isolated->source = source;
+    trial->shortcut->has_line_info &= source->count <= LINE_INFO_TOKENS;
     isolated->outcome = trial_reproduce(trial, source, &verdict, &isolated->ptx);
     g_debug("pruned to %u tokens, %u with the prelude: %.3000s", source_size(source), source->count,
             verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
@@ -111,16 +126,13 @@ Isolated *isolate(Trial *trial)
     if (!whole)
         return NULL;
     context->result->original_tokens = user_size(whole);
-    if (context->result->failure->stage == STAGE_HOST) {
-        /* cudafe++ calls these from the bodies that it writes for kernels and device functions. */
-        g_autoptr(Words) called = words_of("cudaLaunchKernel", "exit", "free", NULL);
-
-        pin(whole, called);
-    }
+    pin_for_stage(whole, context->result->failure->stage);
     trial->shortcut->has_line_info = context->result->failure->stage == STAGE_PTXAS;
 
     bool shows = try_pruning(trial, isolated, whole, 1 << ZONE_LIBRARY | 1 << ZONE_PRELUDE) ||
                  try_pruning(trial, isolated, whole, 1 << ZONE_PRELUDE);
+    if (!trial->shortcut->has_line_info)
+        g_clear_pointer(&isolated->ptx, g_free);
     trial->shortcut->has_line_info = false;
     return shows ? g_steal_pointer(&isolated) : NULL;
 }

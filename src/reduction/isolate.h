@@ -6,7 +6,7 @@
 typedef struct {
     Source *source;
     Outcome *outcome;
-    char *ptx; /* for a ptxas failure: what cicc made of `source`, with line info if it can */
+    char *ptx; /* for a ptxas failure: what cicc made of `source`, if that has line info */
     Libraries *libraries;
 } Isolated;
 

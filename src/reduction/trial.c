@@ -238,7 +238,8 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
     if (verdict == VERDICT_SAME)
         g_atomic_int_set(&trial->usual_ms, 1 + (gint)(1000 * outcome->cpu_seconds));
     if (verdict == VERDICT_OTHER) {
-        g_debug("%s: %s", stage_name(outcome->stage), outcome->message);
+        g_debug("%s: %s", stage_name(outcome->stage),
+                outcome->errors->len ? words_at(outcome->errors, 0) : outcome->message);
         read_complaint(trial, source, printed, outcome, complaint);
         note_side_failure(trial, source, outcome);
     } else if (verdict == VERDICT_SAME &&
@@ -318,6 +319,12 @@ static Source *mark_diagnosed(Trial *trial, const Source *start, const Outcome *
         if (trial->construct)
             g_hash_table_add(trial->construct, token_origin(&start->tokens[i]));
     }
+
+    g_autofree char *symbol = diagnostic_first_symbol(outcome->message);
+    GQuark name = symbol && start->language == LANGUAGE_CUDA ? g_quark_try_string(symbol) : 0;
+    for (guint i = 0; name && i < marked->count; i++)
+        if (marked->tokens[i].name == name)
+            marked->tokens[i].flags |= TOKEN_SUSPECT;
     return marked;
 }
 

@@ -32,6 +32,7 @@ static void heat_users(Focus *focus, const Node *unit)
 
     for (guint i = 0; i < mentions->len; i++)
         if (view->tokens[index_at(mentions, i)].flags & TOKEN_SUSPECT &&
+            focus->is_hot[syntax_node_at(view->syntax, index_at(mentions, i))->index] &&
             !span_has(unit->span, index_at(mentions, i)))
             return;
     for (guint i = 0; i < mentions->len; i++)
@@ -68,7 +69,8 @@ static void guess(const Focus *focus, bool cuts_near_suspects)
 
         if (view->tokens[node->span.start].zone != ZONE_USER || node->kind == NODE_DIRECTIVE)
             continue;
-        if (focus->is_hot[i] && node->kind == NODE_FUNCTION && (cuts_near_suspects || !is_near))
+        if (focus->is_hot[i] && node->kind == NODE_FUNCTION &&
+            ((cuts_near_suspects && holds_suspect(view, node->body)) || !is_near))
             cut_statements(focus, edit, node);
         else if (!focus->is_hot[i] && is_top && is_unused)
             remove_node(view, edit, node);

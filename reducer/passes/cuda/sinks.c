@@ -11,11 +11,8 @@ static void offer_store_into(const View *view, const Node *variable, Span rest)
                         type && strchr(type, '[') ? "" : "&", view->tokens[variable->name].text);
     Edit *edit = edits_replace(view->edits, rest, store);
 
-    edit->odds = 3;
+    edit->odds = 8;
     edit->moves_code = true;
-    /* Once the sweep has taken threadIdx, the candidate cannot have it back. */
-    if (tree_declarations(view->tree, g_quark_try_string("threadIdx"))->len == 0)
-        edit_abandon(edit);
 }
 
 static void offer_store_of(const View *view, const Node *kernel, const Node *variable, Span rest)

@@ -46,6 +46,20 @@ static void offer_whole(const View *view, const Declarator *declarator, const ch
     edit->odds = odds;
 }
 
+static void offer_bytes(const View *view, const Declarator *declarator)
+{
+    const char *size;
+
+    for (guint which = 0; (size = facts_get(view->subject->facts, FACT_SIZE, view->source,
+                                            only(declarator->name), which));
+         which++) {
+        g_autofree char *array = g_strdup_printf("char[%s]", size);
+
+        offer_whole(view, declarator, array,
+                    has(view, declarator->type, "__shared__ __constant__") ? 6 : 1);
+    }
+}
+
 static bool has_members_used(const View *view, guint name)
 {
     const GArray *mentions = tree_mentions(view->tree, view->tokens[name].name);
@@ -67,7 +81,6 @@ static void retype(const View *view, const Declarator *declarator, bool is_alone
     Span type = plain_part(view, declarator->type);
     bool is_named = declarator->name != SYNTAX_NONE;
     const char *real = is_named ? fact(view, FACT_TYPE, only(declarator->name)) : NULL;
-    const char *size = is_named ? fact(view, FACT_SIZE, only(declarator->name)) : NULL;
 
     bool needs_class = is_named && has_members_used(view, declarator->name);
 
@@ -77,12 +90,9 @@ static void retype(const View *view, const Declarator *declarator, bool is_alone
         return;
     if (real && has_name(view, type) && strlen(real) < 100)
         offer_whole(view, declarator, real, 2);
-    if (size && !needs_class && (!real || !type_is_scalar(real)) &&
-        !has(view, declarator->span, "& &&") && span_is_empty(declarator->value)) {
-        g_autofree char *array = g_strdup_printf("char[%s]", size);
-
-        offer_whole(view, declarator, array, 1);
-    }
+    if (!needs_class && (!real || !type_is_scalar(real)) && !has(view, declarator->span, "& &&") &&
+        span_is_empty(declarator->value))
+        offer_bytes(view, declarator);
     for (guint i = declarator->span.start; i < declarator->value.start;
          i = syntax_skip(view->syntax, i))
         if (is(view, i, "["))
