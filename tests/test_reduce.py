@@ -45,7 +45,7 @@ def test_a_real_ptxas_segfault_becomes_a_few_verified_lines():
     assert compile_alone(nvcc(), report["repro"]).returncode in SEGFAULT
     assert compile_alone(ptxas(), report["ptx"]).returncode in SEGFAULT
     lines = Path(source, "kernel.cu").read_text().splitlines()
-    assert any("Toggle" in lines[c["line"] - 1] for c in report["culprits"])
+    assert any(lines[c["line"] - 1] == "RASTER_OPS(X)" for c in report["culprits"])
     assert snapshot(source) == before
 
 
@@ -62,7 +62,13 @@ def test_a_real_ptxas_segfault_becomes_a_few_verified_lines():
             "void f(R *r) { r->x = 1; destroy(r); }\n",
             "~",
         ),
-        ("cicc", "ice", ["-cubin"], "__global__ void k(_Float16 *p) { p[0] = p[1]; }\n", "_Float16"),
+        (
+            "cicc",
+            "ice",
+            ["-cubin"],
+            "__global__ void k(_Float16 *p) { p[0] = p[1]; }\n",
+            "_Float16",
+        ),
         (
             "host",
             "reject",
@@ -165,7 +171,9 @@ def test_a_link_failure_keeps_only_the_files_that_it_needs():
 
 def test_a_runaway_is_reduced_under_the_memory_limit():
     instruction = "red.async.release.sys.global.add.u32 [%0], %1, [%1];"
-    code = f'__global__ void k(int *p, int v) {{ asm volatile("{instruction}" :: "l"(p), "r"(v)); }}'
+    code = (
+        f'__global__ void k(int *p, int v) {{ asm volatile("{instruction}" :: "l"(p), "r"(v)); }}'
+    )
     report, text = reduce_text(
         BYSTANDER + code, "--memory-limit", "250", flags=["-arch=sm_100", "-cubin"]
     )

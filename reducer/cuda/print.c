@@ -8,6 +8,8 @@
 
 #define LINE_WIDTH 96
 #define INDENT_LIMIT 20
+/* A source this small may be the last, and in a reproducer no library is a system header. */
+#define STRICT_TOKENS 3000
 
 typedef struct {
     Page *page;
@@ -101,11 +103,13 @@ static void break_line(Page *page, guint depth)
  * true line number, so that a diagnostic leads back to its tokens. */
 static void mark_zone(Page *page, Zone zone)
 {
+    bool is_lenient =
+        zone == ZONE_PRELUDE || (zone == ZONE_LIBRARY && page->source->count > STRICT_TOKENS);
+
     break_line(page, 0);
 
-    g_autofree char *marker =
-        g_strdup_printf("# %u \"candidate.cu\"%s\n", page->printed->line_starts->len + 1,
-                        zone == ZONE_USER ? "" : " 3");
+    g_autofree char *marker = g_strdup_printf(
+        "# %u \"candidate.cu\"%s\n", page->printed->line_starts->len + 1, is_lenient ? " 3" : "");
     page_fill(page, marker);
 }
 

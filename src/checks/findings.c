@@ -14,7 +14,7 @@ const CheckKind check_kinds[] = {
     {NULL, NULL},
 };
 
-static void place_clear(Place *place)
+static void place_clear(Location *place)
 {
     g_free(place->file);
     g_free(place->source);
@@ -75,12 +75,12 @@ static char *text_at(const json_t *object, const char *key)
     return g_strdup(json_get_text(object, key));
 }
 
-static Place place_from_json(const json_t *object, const char *directory)
+static Location place_from_json(const json_t *object, const char *directory)
 {
     /* Escaped, since a path need not be UTF-8. */
     g_autofree char *file = g_strcompress(json_get_text(object, "file"));
 
-    return (Place){
+    return (Location){
         .file = path_absolute(file, directory),
         .line = number_at(object, "line"),
         .column = number_at(object, "column"),
@@ -149,7 +149,7 @@ char *unchecked_describe(const Unchecked *unchecked)
     return g_strdup_printf("function '%s': %s", unchecked->function, unchecked->reason);
 }
 
-static int place_compare(const Place *a, const Place *b)
+static int place_compare(const Location *a, const Location *b)
 {
     int files = strcmp(a->file, b->file);
 

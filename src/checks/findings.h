@@ -9,16 +9,16 @@ typedef struct {
     guint length;       /* how many bytes to underline; may be 0 */
     char *source;       /* the whole line, cleaned; NULL where there is none */
     guint characters;   /* how many characters of `source` come before the column */
-} Place;
+} Location;
 
 typedef struct {
-    Place place;
+    Location place;
     char *message;
 } Note;
 
 typedef struct {
     char *id; /* one of check_kinds */
-    Place place;
+    Location place;
     char *message;
     char *fix;                   /* the likely fix, as a sentence; may be NULL */
     char *function;              /* the one that holds `place` */
@@ -27,7 +27,7 @@ typedef struct {
 } Finding;
 
 typedef struct {
-    Place place;
+    Location place;
     char *function; /* NULL when nothing of the file could be checked */
     char *reason;
 } Unchecked;

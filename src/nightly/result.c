@@ -132,7 +132,7 @@ static Outcome *outcome_from_json(const json_t *object, const Corpus *corpus)
 }
 
 /* `details`, which this takes, with the keys of a place. */
-static json_t *placed(json_t *details, const Place *place, const Corpus *corpus)
+static json_t *placed(json_t *details, const Location *place, const Corpus *corpus)
 {
     g_autoptr(json_t) where =
         json_pack("{s:o, s:i, s:i, s:i, s:o, s:i}", "file", path_to_json(place->file, corpus),

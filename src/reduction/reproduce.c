@@ -6,7 +6,7 @@
 #include "sys/files.h"
 #include "sys/parallel.h"
 #include "sys/progress.h"
-#include "sys/text.h"
+
 #include "sys/watchdog.h"
 
 /* A flaky failure is looked for only while that is cheap, and measured once it is seen. */
@@ -15,25 +15,16 @@
 #define STEADY_AFTER 6
 #define MEASURING_ATTEMPTS 30
 
-static bool check_inputs(const Invocation *invocation, GError **error)
+/* Some versions of ptxas crash on one, which would pass for the bug. */
+static bool check_byte_order_marks(const Invocation *invocation, GError **error)
 {
     for (guint i = 0; i < invocation->inputs->len; i++) {
         const char *input = words_at(invocation->inputs, i);
         g_autofree char *path = path_absolute(input, invocation->directory);
-        g_autofree char *here = g_get_current_dir();
-        bool is_object = text_matches(input, "\\.(o|a|so|obj|cubin|fatbin)\\z");
+        bool is_ptx = invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx");
+        g_autofree char *text = is_ptx ? file_read_text(path, NULL) : NULL;
 
-        if (is_object && invocation->inputs->len > 1)
-            continue;
-
-        g_autofree char *text =
-            file_read_text(g_str_equal(here, invocation->directory) ? input : path, error);
-        if (!text)
-            return false;
-        if (!text_matches(skip_bom(text), "\\S") && invocation->inputs->len == 1)
-            return error_set(error, ERROR_INPUT, "%s is empty", input);
-        if (skip_bom(text) != text &&
-            (invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx")))
+        if (text && skip_bom(text) != text)
             return error_set(error, ERROR_INPUT,
                              "%s starts with a byte order mark, which ptxas cannot read; save it "
                              "without one",
@@ -142,7 +133,8 @@ bool reproduce(Context *context, GError **error)
     Reduction *result = context->result;
 
     progress_update("compiling");
-    if (!check_inputs(result->invocation, error) || !compile_until_it_fails(context, error))
+    if (!check_byte_order_marks(result->invocation, error) ||
+        !compile_until_it_fails(context, error))
         return false;
     places_find_user_files(context);
     if (context->options->test_script && !context->original->failed) {

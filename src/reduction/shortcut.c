@@ -127,7 +127,8 @@ static Outcome *run_step(const Rerun *rerun, const Step *step)
     /* In a plan for -c, that file is left to cudafe++. */
     if (step->stage == STAGE_CICC && !words_contain(argv, "--gen_module_id_file"))
         g_ptr_array_insert(argv, 1, g_strdup("--gen_module_id_file"));
-    if (step->stage == STAGE_CICC && shortcut->has_line_info)
+    if (step->stage == STAGE_CICC && shortcut->has_line_info &&
+        !words_contain(argv, "-generate-line-info") && !words_contain(argv, "-g"))
         g_ptr_array_insert(argv, 1, g_strdup("-generate-line-info"));
     copy.argv = argv;
     return compile_step(shortcut->plan, &copy, rerun->scratch->path, &rerun->options);

@@ -5,7 +5,7 @@
 #include "checks/findings.h"
 
 /* "kernel.cu", or the absolute path of a file that lies elsewhere. Borrowed from `place`. */
-const char *place_file(const Place *place, const char *base);
+const char *place_file(const Location *place, const char *base);
 
 /* As a compiler would print them: place, message, source line, caret, notes and fix. */
 char *finding_text(const Finding *finding, const char *base, bool colour);

@@ -1,7 +1,7 @@
 /* Findings for scripts. Every key is always there, and null where it has no value. */
 #include "report/findings.h"
 
-static json_t *place_json(const Place *place, const char *base)
+static json_t *place_json(const Location *place, const char *base)
 {
     return json_pack("{s:o, s:o?, s:o?}", "file", json_text(place_file(place, base)), "line",
                      place->line ? json_integer(place->line) : NULL, "column",

@@ -15,7 +15,7 @@ typedef struct {
     bool colour;
 } Printer;
 
-const char *place_file(const Place *place, const char *base)
+const char *place_file(const Location *place, const char *base)
 {
     const char *below = path_below(place->file, base);
 
@@ -30,7 +30,7 @@ static void print_styled(const Printer *printer, const char *style, const char *
         g_string_append(printer->text, text);
 }
 
-static void print_heading(const Printer *printer, const Place *place, const char *style,
+static void print_heading(const Printer *printer, const Location *place, const char *style,
                           const char *label, const char *message)
 {
     g_autofree char *file = text_clean(place_file(place, printer->base));
@@ -43,7 +43,7 @@ static void print_heading(const Printer *printer, const Place *place, const char
     g_string_append_printf(printer->text, " %s\n", message);
 }
 
-static void print_source(const Printer *printer, const Place *place)
+static void print_source(const Printer *printer, const Location *place)
 {
     if (!place->source)
         return;

@@ -39,7 +39,7 @@ static json_t *message_json(const char *text)
     return json_pack("{s:o}", "text", json_text(escaped));
 }
 
-static json_t *location_json(const Sarif *sarif, const Place *place)
+static json_t *location_json(const Sarif *sarif, const Location *place)
 {
     const char *below = path_below(place->file, sarif->base);
     json_t *artifact = json_pack("{s:o, s:s*}", "uri",

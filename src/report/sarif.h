@@ -10,7 +10,7 @@ typedef struct {
     const char *description; /* of the rule; used the first time that it is seen */
     const char *level;       /* "error", "warning" or "note" */
     const char *message;
-    Place place; /* borrowed. Only `file` is needed, which is absolute */
+    Location place; /* borrowed. Only `file` is needed, which is absolute */
 } SarifResult;
 
 /* `version` is ours. Files below `base`, an absolute folder, get URIs relative to it. */

@@ -1,4 +1,4 @@
-/* Places in the user's files, as the answer gives them: see Place in checks/findings.h. */
+/* Places in the user's files, as the answer gives them: see Location in checks/findings.h. */
 #pragma once
 
 #include "clang/cursor.h"

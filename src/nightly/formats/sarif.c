@@ -36,8 +36,8 @@ static void add_failure(Sarif *sarif, const Night *night, const Cell *cell)
     g_autoptr(Words) identity = words_of(cell->group->id, cell->kernel->name, cell->variant, NULL);
     g_autofree char *fingerprint = digest_of_words(identity);
     /* GitHub shows no result that lacks a line. */
-    Place place = {points_within ? failure->file : cell->kernel->path,
-                   points_within ? MAX(failure->line, 1) : 1};
+    Location place = {points_within ? failure->file : cell->kernel->path,
+                      points_within ? MAX(failure->line, 1) : 1};
     SarifResult result = {rules[failure->kind].id, rules[failure->kind].description,
                           cell_is_news(cell) ? "error" : "warning", message, place};
 
