@@ -227,7 +227,7 @@ static void add_replacement(GArray *tokens, const Source *base, const Pending *p
         }
         if (i == 0 && !span_is_empty(splice->span))
             token.flags = (token.flags & ~TOKEN_SPACED) | (place->flags & TOKEN_SPACED);
-        token.zone = place->zone;
+        token.zone = splice->span.start < base->count ? place->zone : ZONE_USER;
         token.id = (guint32)hash_add(pending->seed, i) | TOKEN_ID_MADE;
         g_array_append_val(tokens, token);
     }

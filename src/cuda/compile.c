@@ -111,7 +111,8 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
     return compilation;
 }
 
-static void add_files_named(const char *text, const char *directory, bool with_system, GHashTable *seen, Words *files)
+static void add_files_named(const char *text, const char *directory, bool with_system,
+                            GHashTable *seen, Words *files)
 {
     for (const char *at = text; at; at = strstr(at + 1, "\n# ")) {
         g_auto(LineMarker) marker = {0};

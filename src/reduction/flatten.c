@@ -76,7 +76,8 @@ Source *flatten_user_files(const Context *context, GError **error)
 
         g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-        Flattener flattener = {result->user_files, files, g_array_new(FALSE, FALSE, sizeof(Token)), done};
+        Flattener flattener = {result->user_files, files, g_array_new(FALSE, FALSE, sizeof(Token)),
+                               done};
         bool was_read = add_file(&flattener, words_at(result->user_files, i), 0, error);
 
         g_ptr_array_add(units, source_new(LANGUAGE_CUDA, flattener.tokens, files));

@@ -44,7 +44,8 @@ Outcome *outside_try(const Context *context, const Reproducer *repro, const Comp
     Outcome *outcome = reproducer_compile(repro, NULL, options, &error);
     if (outcome)
         return outcome;
-    return outcome_new(error->code == ERROR_INPUT ? OUTCOME_REJECT : OUTCOME_UNKNOWN, error->message);
+    return outcome_new(error->code == ERROR_INPUT ? OUTCOME_REJECT : OUTCOME_UNKNOWN,
+                       error->message);
 }
 
 bool outside_control(const Context *context, const Reproducer *repro, GError **error)
@@ -61,7 +62,8 @@ bool outside_control(const Context *context, const Reproducer *repro, GError **e
     words_extend(argv, repro->invocation->inputs);
     words_addf(environment, "TMPDIR=%s", scratch->path);
 
-    Command command = {argv, scratch->path, environment, .limits = context->options->compile.limits};
+    Command command = {argv, scratch->path, environment,
+                       .limits = context->options->compile.limits};
     g_autoptr(Process) process = process_run(&command);
     if (process_succeeded(process))
         return true;

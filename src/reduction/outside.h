@@ -4,7 +4,8 @@
 #include "reduction/context.h"
 
 /* Compiles it; or with --test runs the script, whose success is the original failure. */
-Outcome *outside_try(const Context *context, const Reproducer *repro, const CompileOptions *options);
+Outcome *outside_try(const Context *context, const Reproducer *repro,
+                     const CompileOptions *options);
 
 /* Whether --control passes. The file is appended to it, after the reproducer's flags when it is a
  * program alone. */

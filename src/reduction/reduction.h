@@ -12,7 +12,7 @@ typedef struct {
     char *test_script;         /* absolute; may be NULL */
     char *cache_path;          /* verdicts are read from and added to this file; may be NULL */
     bool skips_needed; /* nobody will read Reduction.needed, so rewriting may start at once */
-    guint attempts; /* how often to compile before a flaky failure counts as absent */
+    guint attempts;    /* how often to compile before a flaky failure counts as absent */
 } ReductionOptions;
 
 /* A file that fails by itself, in an empty folder. */
@@ -88,7 +88,8 @@ Reproducer *reproducer_new(const char *name, const char *code, const Invocation 
 #define REPRODUCER_HEADER_LINES 1
 
 /* A unit that is empty is left out. */
-Reproducer *reproducer_of_source(const char *name, const Source *source, const Invocation *invocation);
+Reproducer *reproducer_of_source(const char *name, const Source *source,
+                                 const Invocation *invocation);
 
 /* A new folder that holds its files. */
 Scratch *reproducer_unpack(const Reproducer *reproducer, GError **error);

@@ -123,8 +123,13 @@ static bool read_token(char *line, const Source *start, Token *token)
         return false;
 
     g_autofree char *text = g_strcompress(line + 1);
-    *token = (Token){g_intern_string(text), fields[KIND] == TOKEN_NAME ? g_quark_from_string(text) : 0,
-                     fields[ID], fields[LINE], fields[FILE_NUMBER], fields[KIND], fields[ZONE],
+    *token = (Token){g_intern_string(text),
+                     fields[KIND] == TOKEN_NAME ? g_quark_from_string(text) : 0,
+                     fields[ID],
+                     fields[LINE],
+                     fields[FILE_NUMBER],
+                     fields[KIND],
+                     fields[ZONE],
                      fields[FLAGS]};
     return true;
 }

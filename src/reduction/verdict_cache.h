@@ -17,8 +17,8 @@ char *verdict_cache_key(const char *scope, const char *text);
 Verdict verdict_cache_get(VerdictCache *cache, const char *key);
 void verdict_cache_put(VerdictCache *cache, const char *key, Verdict verdict);
 
-/* Keeps the best source of each language, with its tokens' origins, so that a resumed run need not find
- * its way back. What `load` returns is NULL, or derives from `start` unless the input has changed:
- * it is to be trusted only if its verdict is cached. */
+/* Keeps the best source of each language, with its tokens' origins, so that a resumed run need not
+ * find its way back. What `load` returns is NULL, or derives from `start` unless the input has
+ * changed: it is to be trusted only if its verdict is cached. */
 void verdict_cache_save_best(VerdictCache *cache, const Source *best);
 Source *verdict_cache_load_best(VerdictCache *cache, const Source *start);

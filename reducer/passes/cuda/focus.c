@@ -54,6 +54,30 @@ static void cut_statements(const Focus *focus, Edit *edit, const Node *parent)
     }
 }
 
+static bool goes_whole(const Focus *focus, const Node *node)
+{
+    const View *view = focus->view;
+
+    if (focus->is_hot[node->index] || outermost(node) != node || node->kind == NODE_NAMESPACE)
+        return false;
+    if (view->tree->reach->is_dead[node->index] || node->kind == NODE_INSTANTIATION)
+        return true;
+    return needs_no_user(view, node) && (node_is_kernel(view->syntax, node) ||
+                                         tree_mentions(view->tree, name_of(view, node))->len == 1);
+}
+
+/* Device code near the suspects may be what brings the failure about. */
+static bool loses_statements(const Focus *focus, const Node *function, bool cuts_near_suspects)
+{
+    const View *view = focus->view;
+
+    if (!focus->is_hot[function->index])
+        return !has(view, function->head, "__global__ __device__ constexpr");
+    return holds_suspect(view, function->body)
+               ? cuts_near_suspects
+               : !has(view, function->head, "__global__ __device__");
+}
+
 static void guess(const Focus *focus, bool cuts_near_suspects)
 {
     const View *view = focus->view;
@@ -62,25 +86,12 @@ static void guess(const Focus *focus, bool cuts_near_suspects)
     edit->is_guess = true;
     for (guint i = 1; i < view->syntax->nodes->len; i++) {
         const Node *node = syntax_node(view->syntax, i);
-        bool is_top = outermost(node) == node && node->kind != NODE_NAMESPACE;
-        bool is_near =
-            holds_suspect(view, node->body) || has(view, node->head, "__global__ __device__");
-        bool is_unused = view->tree->reach->is_dead[i] || node->kind == NODE_INSTANTIATION;
 
         if (view->tokens[node->span.start].zone != ZONE_USER || node->kind == NODE_DIRECTIVE)
             continue;
-        if (focus->is_hot[i] && node->kind == NODE_FUNCTION &&
-            ((cuts_near_suspects && holds_suspect(view, node->body)) || !is_near))
-            cut_statements(focus, edit, node);
-        else if (!focus->is_hot[i] && is_top && is_unused)
+        if (goes_whole(focus, node))
             remove_node(view, edit, node);
-        else if (!focus->is_hot[i] && is_top && needs_no_user(view, node) &&
-                 (node_is_kernel(view->syntax, node) ||
-                  tree_mentions(view->tree, name_of(view, node))->len == 1))
-            remove_node(view, edit, node);
-        else if (!focus->is_hot[i] && node->kind == NODE_FUNCTION &&
-                 !has(view, node->head, "__device__ constexpr") &&
-                 !node_is_kernel(view->syntax, node))
+        else if (node->kind == NODE_FUNCTION && loses_statements(focus, node, cuts_near_suspects))
             cut_statements(focus, edit, node);
     }
 }

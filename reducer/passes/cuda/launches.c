@@ -17,19 +17,6 @@ static GArray *arguments_at(const View *view, const Node *kernel, guint use, gui
     return deduced ? tokens_of_text(view, deduced) : NULL;
 }
 
-/* Those around the kernel but not around `place`: a using-directive may have hidden the need. */
-static void add_namespaces(GArray *tokens, const View *view, const Node *namespace,
-                           const Node *place)
-{
-    if (!namespace->parent || span_covers(namespace->span, place->span))
-        return;
-    add_namespaces(tokens, view, namespace->parent, place);
-    if (name_of(view, namespace)) {
-        tokens_add_span(tokens, view->source, only(namespace->name));
-        tokens_add_text(tokens, view->source, "::");
-    }
-}
-
 static void add_instance(GArray *tokens, const View *view, Span name, const GArray *arguments)
 {
     tokens_add_span(tokens, view->source, name);
@@ -52,7 +39,7 @@ static void offer_instantiation(const View *view, const Node *kernel, guint use,
 
     GArray *tokens = edit_splice(edits_add(view->edits), host->span);
     tokens_add_text(tokens, view->source, "template __global__ void");
-    add_namespaces(tokens, view, kernel->parent, host);
+    tokens_add_namespaces(tokens, view, kernel->parent, host);
     add_instance(tokens, view, only(use), arguments);
     tokens_add_substituted(tokens, view, kernel->parentheses, bindings);
     tokens_add_text(tokens, view->source, ";");

@@ -11,11 +11,11 @@ static void drop_mention(const View *view, Edit *edit, guint mention)
 {
     const Node *node = syntax_node_at(view->syntax, mention);
 
-    if (node->kind == NODE_NAMESPACE && is(view, mention + 1, "::"))
-        edit_delete(edit, (Span){mention, mention + 2});
-    else if (node->kind == NODE_NAMESPACE && is(view, mention - 1, "::"))
+    bool is_last_part = node->kind == NODE_NAMESPACE && !is(view, mention + 1, "::");
+
+    if (is_last_part && is(view, mention - 1, "::"))
         edit_delete(edit, (Span){mention - 1, mention + 1});
-    else if (node->kind == NODE_NAMESPACE)
+    else if (is_last_part)
         drop_opening(edit, node);
     else if (node->kind == NODE_USING && !node_enclosing(node, NODE_CLASS) &&
              (is(view, mention + 1, ";") ||

@@ -40,6 +40,18 @@ void tokens_add_operand(GArray *tokens, const View *view, Span span)
         g_array_index(tokens, Token, first).flags &= ~TOKEN_SPACED;
 }
 
+void tokens_add_namespaces(GArray *tokens, const View *view, const Node *namespace,
+                           const Node *place)
+{
+    if (!namespace->parent || (place && span_covers(namespace->span, place->span)))
+        return;
+    tokens_add_namespaces(tokens, view, namespace->parent, place);
+    if (name_of(view, namespace) && !has(view, namespace->head, "inline")) {
+        tokens_add_span(tokens, view->source, only(namespace->name));
+        tokens_add_text(tokens, view->source, "::");
+    }
+}
+
 static void binding_clear(void *data)
 {
     g_ptr_array_unref(((Binding *)data)->values);

@@ -36,6 +36,11 @@ void tokens_add_substituted(GArray *tokens, const View *view, Span span, const B
 /* Appends `span`, in parentheses unless it needs none as an operand. */
 void tokens_add_operand(GArray *tokens, const View *view, Span span);
 
+/* Appends `a::b::` for the namespace and those around it, as far as they are not around `place`,
+ * which may be NULL. */
+void tokens_add_namespaces(GArray *tokens, const View *view, const Node *namespace,
+                           const Node *place);
+
 GArray *tokens_new(void);
 GArray *tokens_of_span(const View *view, Span span);
 GArray *tokens_of_text(const View *view, const char *text);

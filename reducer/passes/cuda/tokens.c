@@ -10,10 +10,19 @@ static bool is_word(const View *view, guint index)
     return view->tokens[(int)index].kind <= TOKEN_CHARACTER;
 }
 
+/* A macro before a declaration, an execution space, or a level of indirection. */
+static bool may_go_alone(const View *view, guint index)
+{
+    if (view->tokens[index].name)
+        return is_word(view, index + 1) && is_word(view, index + 2);
+    if (is_any(view, index, WORDS_SPACE))
+        return view->subject->code_matters && !is(view, index, "__global__");
+    return is_any(view, index, "* &") && (is_word(view, index - 1) || is(view, index - 1, "*"));
+}
+
 static void offer_at(const View *view, guint index)
 {
     guint partner = view->syntax->partners[index];
-    bool is_space = is_any(view, index, WORDS_SPACE);
 
     if (partner != SYNTAX_NONE && partner > index && !is_word(view, index - 1) &&
         is(view, index, "(") && !is_any(view, index - 1, "> ]"))
@@ -21,11 +30,7 @@ static void offer_at(const View *view, guint index)
     else if (partner != SYNTAX_NONE && partner > index && is_any(view, partner + 1, ", ; ) ("))
         edits_delete(view->edits, (Span){index, partner + 1})->odds =
             is(view, index, "(") ? 0.3 : 1;
-    else if (view->tokens[index].name && is_word(view, index + 1) && is_word(view, index + 2))
-        edits_delete(view->edits, only(index));
-    else if (is_space && view->subject->code_matters && !is(view, index, "__global__"))
-        edits_delete(view->edits, only(index));
-    else if (is_any(view, index, "* &") && (is_word(view, index - 1) || is(view, index - 1, "*")))
+    else if (may_go_alone(view, index))
         edits_delete(view->edits, only(index));
     else if (is_any(view, index, ". ->") || (is(view, index + 1, "::") && view->tokens[index].name))
         edits_delete(view->edits, (Span){index, index + 2});
