@@ -11,6 +11,9 @@
 #define RETRY_ODDS 0.2      /* for each earlier failure */
 #define PROVED_CHANCE 0.995 /* it worked, but on a version that another win overtook */
 #define BLAMED_CHANCE 0.15
+/* Bold edits fail for one reason, such as several culprits, and their gain would keep them first in
+ * line for long. So each failure counts as at least this much of a surprise. */
+#define BOLD_SURPRISE 0.6
 
 struct Belief {
     guint64 key;
@@ -29,7 +32,8 @@ struct Chooser {
     bool exhaustive;
     GHashTable *beliefs;
     GHashTable *losses; /* how often the failure went with each Batch.library_loss */
-    double *biases; /* the learnt log odds of each pass: of ordinary edits, then of suspect ones */
+    double
+        *biases; /* the learnt log odds of each pass: apart for suspect edits and for bold ones */
 };
 
 Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
@@ -38,7 +42,7 @@ Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
 
     *chooser = (Chooser){
         grammar, exhaustive, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        g_hash_table_new(NULL, NULL), g_new0(double, 2 * (gsize)grammar->pass_count)};
+        g_hash_table_new(NULL, NULL), g_new0(double, 4 * (gsize)grammar->pass_count)};
     return chooser;
 }
 
@@ -57,7 +61,7 @@ static double with_odds(double chance, double odds)
 
 static double *bias_of(const Chooser *chooser, const Offer *offer)
 {
-    return &chooser->biases[2 * offer->edit->pass + offer->is_suspect];
+    return &chooser->biases[4 * offer->edit->pass + 2 * offer->is_bold + offer->is_suspect];
 }
 
 static double chance_of(const Chooser *chooser, const Offer *offer)
@@ -270,7 +274,8 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
     Belief *belief = offer->belief;
 
     if (!batch->was_refused)
-        revise(chooser, offer, chance_of(chooser, offer), 0);
+        revise(chooser, offer, MAX(chance_of(chooser, offer), offer->is_bold ? BOLD_SURPRISE : 0),
+               0);
     belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
                           chooser->grammar->sweep_gently && !offer->edit->is_guess;
     belief->has_failed = !belief->skips_sweep;

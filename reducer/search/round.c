@@ -3,6 +3,7 @@
 #include "reducer/hash.h"
 
 #define CONTEXT_TOKENS 6
+#define BOLD_SHARE 0.25
 
 /* Running totals over the tokens, so that any span is measured at once. */
 typedef struct {
@@ -75,6 +76,7 @@ static void add_offer(Round *round, const Edit *edit, const Totals *totals)
     offer.grows = offer.gain <= 0;
     offer.is_suspect = suspects > 0;
     offer.gain = MAX(offer.gain + edit->orphans, 1);
+    offer.is_bold = offer.gain > BOLD_SHARE * (double)round->weight;
     g_array_append_val(round->offers, offer);
 }
 

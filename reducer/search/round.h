@@ -9,6 +9,7 @@ typedef struct {
     const Edit *edit;
     double gain;     /* the weight that we expect it to remove */
     bool grows;      /* unless the sweep pays for it */
+    bool is_bold;    /* would remove much of the source */
     bool is_suspect; /* deletes a TOKEN_SUSPECT */
     guint64 context; /* a hash of the tokens that it touches, and of those near them */
     /* Set by the chooser. */
