@@ -43,9 +43,14 @@ G_GNUC_NORETURN static void become_program(Launch *launch)
     int output = command->output_path
                      ? open(command->output_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
                      : launch->log_fd;
-    sigset_t none;
+    sigset_t none, all;
 
     setpgid(0, 0);
+    /* A Ctrl-Z that came while it was still in our group would stop it before exec, where its
+     * tracer, which waits in vfork, could never let it go on. */
+    sigfillset(&all);
+    while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
+        continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (output >= 0 && (!command->directory || chdir(command->directory) == 0)) {
