@@ -6,12 +6,17 @@
 
 #include <string.h>
 
-static bool check_source(const char *path, GError **error)
+static bool check_source(const char *path, Tool tool, GError **error)
 {
     g_autofree char *text = file_read_text(path, error);
 
     if (text && !text_matches(skip_bom(text), "\\S"))
         return error_set(error, ERROR_INPUT, "%s is empty", path);
+    /* Some versions of ptxas crash on one, which would pass for the bug. */
+    if (text && skip_bom(text) != text && (tool == TOOL_PTXAS || g_str_has_suffix(path, ".ptx")))
+        return error_set(
+            error, ERROR_INPUT,
+            "%s starts with a byte order mark, which ptxas cannot read; save it without one", path);
     return text != NULL;
 }
 
@@ -27,7 +32,7 @@ bool inputs_check(const Invocation *invocation, GError **error)
         if (path_is_compiled(path) && !g_file_test(path, G_FILE_TEST_EXISTS))
             return error_set(error, ERROR_INPUT, "cannot read %s: No such file or directory",
                              shown);
-        if (!path_is_compiled(path) && !check_source(shown, error))
+        if (!path_is_compiled(path) && !check_source(shown, invocation->tool, error))
             return false;
     }
     return true;

@@ -15,24 +15,6 @@
 #define STEADY_AFTER 6
 #define MEASURING_ATTEMPTS 30
 
-/* Some versions of ptxas crash on one, which would pass for the bug. */
-static bool check_byte_order_marks(const Invocation *invocation, GError **error)
-{
-    for (guint i = 0; i < invocation->inputs->len; i++) {
-        const char *input = words_at(invocation->inputs, i);
-        g_autofree char *path = path_absolute(input, invocation->directory);
-        bool is_ptx = invocation->tool == TOOL_PTXAS || g_str_has_suffix(input, ".ptx");
-        g_autofree char *text = is_ptx ? file_read_text(path, NULL) : NULL;
-
-        if (text && skip_bom(text) != text)
-            return error_set(error, ERROR_INPUT,
-                             "%s starts with a byte order mark, which ptxas cannot read; save it "
-                             "without one",
-                             input);
-    }
-    return true;
-}
-
 static bool compile_until_it_fails(Context *context, GError **error)
 {
     Reduction *result = context->result;
@@ -133,8 +115,7 @@ bool reproduce(Context *context, GError **error)
     Reduction *result = context->result;
 
     progress_update("compiling");
-    if (!check_byte_order_marks(result->invocation, error) ||
-        !compile_until_it_fails(context, error))
+    if (!compile_until_it_fails(context, error))
         return false;
     places_find_user_files(context);
     if (context->options->test_script && !context->original->failed) {
