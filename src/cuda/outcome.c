@@ -220,7 +220,9 @@ Verdict outcome_verdict_across_toolkits(const Outcome *wanted, const Outcome *se
 Verdict outcome_verdict(const Outcome *wanted, const Outcome *seen)
 {
     Verdict verdict = outcome_verdict_across_toolkits(wanted, seen);
-    bool stacks_differ = wanted->stack && seen->stack && !g_str_equal(wanted->stack, seen->stack);
+    bool stacks_differ =
+        wanted->stack && seen->stack && !g_str_equal(wanted->stack, seen->stack) &&
+        !(wanted->other_stacks && words_contain(wanted->other_stacks, seen->stack));
 
     return verdict == VERDICT_SAME && stacks_differ ? VERDICT_OTHER : verdict;
 }
@@ -254,6 +256,7 @@ Outcome *outcome_copy(const Outcome *outcome)
     copy->message = g_strdup(outcome->message);
     copy->signature = g_strdup(outcome->signature);
     copy->stack = g_strdup(outcome->stack);
+    copy->other_stacks = outcome->other_stacks ? words_copy(outcome->other_stacks) : NULL;
     copy->errors = words_copy(outcome->errors);
     copy->file = g_strdup(outcome->file);
     copy->log = g_strdup(outcome->log);
@@ -266,6 +269,7 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->message);
     g_free(outcome->signature);
     g_free(outcome->stack);
+    g_clear_pointer(&outcome->other_stacks, g_ptr_array_unref);
     g_ptr_array_unref(outcome->errors);
     g_free(outcome->file);
     g_free(outcome->log);

@@ -22,12 +22,13 @@ bool outcome_kind_from_name(const char *name, OutcomeKind *kind);
 typedef struct {
     OutcomeKind kind;
     Stage stage;
-    char *architecture; /* of the failing step, or NULL */
-    char *message;      /* one line for people: the diagnostic, or "segmentation fault" */
-    char *signature;    /* the same without paths, positions and numbers; alike on all toolkits */
-    char *stack;        /* of a crash, where it could be had; differs between toolkits */
-    Words *errors;      /* the signature of every error printed */
-    char *file;         /* where the diagnostic points, as printed; NULL when it does not */
+    char *architecture;  /* of the failing step, or NULL */
+    char *message;       /* one line for people: the diagnostic, or "segmentation fault" */
+    char *signature;     /* the same without paths, positions and numbers; alike on all toolkits */
+    char *stack;         /* of a crash, where it could be had; differs between toolkits */
+    Words *other_stacks; /* that the same crash is known to have too; may be NULL */
+    Words *errors;       /* the signature of every error printed */
+    char *file;          /* where the diagnostic points, as printed; NULL when it does not */
     guint line;
     char *log; /* cleaned: the failing step's, or every step's when it compiles */
     double cpu_seconds;

@@ -140,6 +140,8 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
     context_count(&context);
     g_clear_pointer(&context.original, compilation_free);
     verdict_cache_free(context.cache);
+    if (is_done)
+        result->failure->other_stacks = words_copy(context.other_stacks);
     g_ptr_array_unref(context.other_stacks);
     g_mutex_clear(&context.lock);
     return is_done ? g_steal_pointer(&result) : NULL;
