@@ -29,7 +29,10 @@ def under_limit(limit, *arguments, expect):
     """Runs ptxbisect after `ulimit LIMIT`."""
     if "-v" in limit and b"__asan_init" in BINARY.read_bytes():
         pytest.skip("AddressSanitizer cannot start under a limit on address space")
-    return run("bash", "-c", f'ulimit {limit} && exec "$@"', "-", BINARY, *arguments, expect=expect)
+    # Looking for leaks would by itself use up a limit on CPU time.
+    env = {"ASAN_OPTIONS": "detect_leaks=0"}
+    command = ["bash", "-c", f'ulimit {limit} && exec "$@"', "-", BINARY, *arguments]
+    return run(*command, expect=expect, env=env)
 
 
 def with_small_disk(options, *arguments, expect):

@@ -28,6 +28,8 @@ static char *describe_failure(const Process *process)
     default: {
         g_autofree char *log = text_clean(process->log);
 
+        if (strstr(log, "libclang: crash detected"))
+            return g_strdup("libclang crashed on it");
         return g_strdup_printf("ptxbisect-clang failed: %.*s", (int)strcspn(log, "\n"), log);
     }
     }
