@@ -114,7 +114,7 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
 static void add_files_named(const char *text, const char *directory, bool with_system,
                             GHashTable *seen, Words *files)
 {
-    for (const char *at = text; at; at = strstr(at + 1, "\n# ")) {
+    for (const char *at = text; at && *at; at = strchr(at + 1, '\n')) {
         g_auto(LineMarker) marker = {0};
 
         if (!line_marker_parse(at + (*at == '\n'), &marker) || !line_marker_names_file(&marker) ||
