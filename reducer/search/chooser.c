@@ -274,8 +274,10 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
     Belief *belief = offer->belief;
 
     if (!batch->was_refused)
-        revise(chooser, offer, MAX(chance_of(chooser, offer), offer->is_bold ? BOLD_SURPRISE : 0),
-               0);
+        revise(
+            chooser, offer,
+            MAX(chance_of(chooser, offer), offer->is_bold && !batch->is_cheap ? BOLD_SURPRISE : 0),
+            0);
     belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
                           chooser->grammar->sweep_gently && !offer->edit->is_guess;
     belief->has_failed = !belief->skips_sweep;

@@ -16,6 +16,7 @@ typedef struct {
     bool sweep_mattered;  /* the sweep removed something too */
     GPtrArray *blamed;    /* those of `offers` that the compiler's complaint points at */
     guint64 library_loss; /* a hash of the library tokens that go; 0 for none */
+    bool is_cheap; /* its candidate is so much smaller that the compile cost next to nothing */
 } Batch;
 
 Chooser *chooser_new(const Grammar *grammar, bool exhaustive);

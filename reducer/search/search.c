@@ -30,7 +30,9 @@ typedef struct {
     Round *round;             /* may lag behind `best` and `facts` */
     GList *flights;
     bool all_passes, is_building, is_describing, is_done;
-    guint compiles, compiles_at_gain;
+    guint compiles;
+    guint fruitless; /* compiles since the last gain, less those that cost next to nothing */
+    bool has_gained;
     gint64 began;
     double judge_seconds, describe_seconds, build_seconds;
 } Search;
@@ -74,7 +76,7 @@ static void build_round(Search *search)
 {
     g_autoptr(Source) source = source_ref(search->best);
     g_autoptr(Facts) facts = facts_ref(search->facts);
-    bool all_passes = search->all_passes, is_first = search->compiles_at_gain == 0;
+    bool all_passes = search->all_passes, is_first = !search->has_gained;
 
     search->is_building = true;
 
@@ -146,6 +148,8 @@ static Source *make_candidate(Batch *batch, guint64 *weight)
     *weight = candidate ? source_weight(candidate, round->grammar) : round->weight;
     if (*weight >= round->weight)
         return NULL;
+    batch->is_cheap =
+        round->subject.source->language == LANGUAGE_CUDA && 20 * *weight < round->weight;
     batch->library_loss = library_hash(round->subject.source) - library_hash(candidate);
     batch->sweep_mattered = count_editable(round, candidate) < count_editable(round, edited);
     return g_steal_pointer(&candidate);
@@ -182,7 +186,8 @@ static void accept(Search *search, const Source *candidate, guint64 weight, Pass
     source_unref(search->best);
     search->best = source_ref(candidate);
     search->weight = weight;
-    search->compiles_at_gain = search->compiles;
+    search->has_gained = true;
+    search->fruitless = 0;
     /* To try such edits again on the new source is quicker than to wait for the answer. */
     for (GList *item = search->flights; item; item = item->next)
         if (((Flight *)item->data)->weight > 8 * weight + 2000)
@@ -213,6 +218,7 @@ static void try_batch(Search *search, Batch *batch)
         PassStats *stats = search->options->stats ? stats_for(search->options, batch) : &unwanted;
         search->judge_seconds += seconds;
         search->compiles++;
+        search->fruitless += !batch->is_cheap;
         stats->seconds += seconds;
         stats->compiles++;
         stats->wins += batch->verdict == VERDICT_SAME;
@@ -229,7 +235,7 @@ static void try_batch(Search *search, Batch *batch)
 static bool must_stop(const Search *search)
 {
     const SearchOptions *options = search->options;
-    guint fruitless = search->compiles - search->compiles_at_gain;
+    guint fruitless = search->fruitless;
 
     return (search->oracle->must_stop && search->oracle->must_stop(search->oracle->data)) ||
            (!options->exhaustive &&

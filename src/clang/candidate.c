@@ -27,7 +27,9 @@ bool candidate_parse(Candidate *candidate, int argc, char **argv)
         "-D__thread=",
     };
 
-    candidate->index = clang_createIndex(0, 0);
+    /* With the first argument set, libclang lists each instantiation among the top-level cursors.
+     */
+    candidate->index = clang_createIndex(1, 0);
     candidate->unit =
         clang_parseTranslationUnit(candidate->index, argv[0], arguments, G_N_ELEMENTS(arguments),
                                    NULL, 0, CXTranslationUnit_KeepGoing);

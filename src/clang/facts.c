@@ -227,7 +227,8 @@ static void walk_definition(Walk *walk, CXCursor definition)
     }
 }
 
-/* Starts from what is emitted whether or not it is used. */
+/* Starts from what is emitted whether or not it is used, and from the instantiations, some of which
+ * only implicit calls lead to. */
 static enum CXChildVisitResult find_roots(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                           CXClientData walk)
 {
@@ -236,7 +237,8 @@ static enum CXChildVisitResult find_roots(CXCursor cursor, G_GNUC_UNUSED CXCurso
 
     if (is_typed_declaration(cursor) && clang_isCursorDefinition(cursor) &&
         !(is_function(cursor) && clang_Cursor_isFunctionInlined(cursor) &&
-          cursor_in_system_header(cursor)))
+          cursor_in_system_header(cursor) &&
+          clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))))
         follow(walk, cursor);
     return is_scope ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }

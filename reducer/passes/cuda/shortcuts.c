@@ -16,6 +16,38 @@ static bool is_named_in(const View *view, const Node *node, const GArray *tokens
     return false;
 }
 
+/* Without a call, nothing would choose among overloads. */
+static bool is_sole_function(const View *view, const Node *template)
+{
+    const GPtrArray *namesakes = tree_declarations(view->tree, name_of(view, template));
+
+    for (guint i = 0; i < namesakes->len; i++) {
+        const Node *other = namesakes->pdata[i];
+
+        if (other != template && !span_is_empty(other->body) &&
+            other->parent->kind == NODE_NAMESPACE &&
+            name_of(view, other->parent) == name_of(view, template->parent))
+            return false;
+    }
+    return !span_is_empty(template->body);
+}
+
+/* An instantiation for the library's own types alone is unlikely to be at fault. */
+static bool names_users_type(const View *view, const char *arguments)
+{
+    g_autoptr(GArray) tokens = tokens_of_text(view, arguments);
+
+    for (guint i = 0; i < tokens->len; i++) {
+        const GPtrArray *nodes =
+            tree_declarations(view->tree, g_array_index(tokens, Token, i).name);
+
+        if (nodes->len > 0 &&
+            view->tokens[((const Node *)nodes->pdata[0])->span.start].zone == ZONE_USER)
+            return true;
+    }
+    return false;
+}
+
 static void offer(const View *view, const Node *template, const char *arguments)
 {
     Edit *edit = edit_about(view, template->name, g_str_hash(arguments));
@@ -37,8 +69,10 @@ static void offer(const View *view, const Node *template, const char *arguments)
             edit_delete(edit, node->span);
     }
     edit->moves_code = edit->ignores_zones = true;
-    edit->orphans = view->source->count;
-    edit->odds = holds_suspect(view, template->span) ? 4 : 0.3;
+    edit->orphans = 4 * view->source->count;
+    edit->odds = holds_suspect(view, template->span) ? 4
+                 : names_users_type(view, arguments) ? 0.3
+                                                     : 0.01;
 }
 
 void propose_shortcuts(const View *view, const Node *node)
@@ -48,9 +82,9 @@ void propose_shortcuts(const View *view, const Node *node)
 
         if (template->kind != NODE_FUNCTION || span_is_empty(template->templates) ||
             outermost(template) != template || !name_of(view, template) ||
-            view->tokens[template->name].zone != ZONE_LIBRARY ||
+            view->tokens[template->name].zone == ZONE_USER ||
             !(view->subject->code_matters ? node_is_kernel(view->syntax, template)
-                                          : holds_suspect(view, template->span)))
+                                          : is_sole_function(view, template)))
             continue;
 
         const char *arguments;

@@ -178,6 +178,22 @@ static guint add_preamble(Lowering *lowering, const GArray *parts, GPtrArray *st
     return count;
 }
 
+static enum CXChildVisitResult find_typeid(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                           CXClientData found)
+{
+    *(bool *)found |= cursor.kind == CXCursor_CXXTypeidExpr;
+    return CXChildVisit_Recurse;
+}
+
+/* `typeid(T) == typeid(double)` is fixed for each instantiation, but libclang cannot say how. */
+static bool compares_types(CXCursor condition)
+{
+    bool found = false;
+
+    clang_visitChildren(condition, find_typeid, &found);
+    return found;
+}
+
 static const Node *lower_selection(Lowering *lowering, CXCursor cursor)
 {
     g_autoptr(GArray) parts = cursor_children(cursor);
@@ -196,6 +212,8 @@ static const Node *lower_selection(Lowering *lowering, CXCursor cursor)
         node->children[i] =
             is_if ? lower_arm(lowering, cursor_at(parts, first + i), node->children[0], i == 1)
                   : lower_statement(&cases, cursor_at(parts, first + i));
+    if (is_if && compares_types(cursor_at(parts, first)))
+        node->children[1] = node_new(lowering, NODE_STOP, cursor, 0);
     if (statements->len == 0)
         return node;
     g_ptr_array_add(statements, node);
