@@ -206,7 +206,7 @@ def test_a_toolkit_without_the_architecture_is_skipped():
             ".extern .func _ZN3rng4drawEv();\n.entry k()\n{\ncall _ZN3rng4drawEv;\n}\n",
             "unresolved-extern",
             "rng::draw()",
-                7,
+            7,
         ),
         (".entry k()\n{\nfence.proxy.async;\n}\n", "architecture", "before sm_90", 6),
         (".entry k(\n.param .b8 big[8192])\n{\n}\n", "parameter-space", "parameters of", 5),
