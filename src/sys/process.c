@@ -20,6 +20,7 @@ typedef struct {
     const char *program;
     char **argv, **environment;
     int log_fd;
+    pid_t parent;
     volatile int failure; /* errno, written by the child while it shares our memory */
 } Launch;
 
@@ -52,6 +53,9 @@ G_GNUC_NORETURN static void become_program(Launch *launch)
     while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
         continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* If we were killed just before that, it would ask init to trace it, and stay stopped. */
+    if (getppid() != launch->parent)
+        _exit(127);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (output >= 0 && (!command->directory || chdir(command->directory) == 0)) {
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -157,7 +161,8 @@ Process *process_run(const Command *command)
     g_autofree char *program = strchr(name, '/') ? g_strdup(name) : g_find_program_in_path(name);
     g_autofree char **argv = words_vector(command->argv);
     g_auto(GStrv) environment = environment_for(command);
-    Launch launch = {command, program, argv, environment, memfd_create("log", MFD_CLOEXEC)};
+    Launch launch = {command, program, argv, environment, memfd_create("log", MFD_CLOEXEC),
+                     getpid()};
     Process *process = g_new0(Process, 1);
     gint64 began = g_get_monotonic_time();
 
