@@ -20,6 +20,8 @@ from support import BINARY, nvcc, ptxas, ptxbisect, report_of, run, snapshot, wr
 
 REPRO = FOLDER / "repro.ptx"
 SMALL = 55  # tokens
+HEAD = ".version 8.0\n.target sm_80\n"
+SINK = ".reg .b32 r; movmatrix.sync.aligned.m8n8.trans.b16 _, r;"
 
 
 @pytest.fixture
@@ -249,9 +251,26 @@ def test_a_slow_compile_reduces_to_code_that_is_still_slow():
             )
         finally:
             child.send_signal(signal.SIGINT)
-        assert "still running after 1 s" in child.communicate()[0]
+        output = child.communicate()[0]
+    assert "still running after 1 s" in output and "more than 1 s of CPU time" in output
     report = report_of(FOLDER)
     assert report["failure"]["kind"] == "hang"
     assert "quick" not in REPRO.read_text()
     limited = run("prlimit", "--cpu=1", "--core=0", ptxas(), *report["repro"]["args"], REPRO)
     assert limited.returncode == -signal.SIGKILL
+
+
+def test_a_compile_just_over_the_timeout_is_reduced_and_timed(compiler):
+    # It spins by its own clock (in hundredths of a second), so the machine's speed has no say.
+    compiler.hook(
+        'while [ "$faulty" ]; do\n'
+        "    set -- $(cut -d ' ' -f 14-17 /proc/$$/stat)\n"
+        "    [ $(($1 + $2 + $3 + $4)) -lt 50 ] || faulty=\n"
+        "done"
+    )
+    write("kernel.ptx", f"{HEAD}.entry quick() {{ ret; }}\n.entry k() {{ {SINK} }}\n")
+    output = ptxbisect("--timeout", "0.1", "--", compiler.program, "kernel.ptx").stdout
+    seconds = report_of(FOLDER)["repro"]["cpu_seconds"]
+    assert seconds >= 0.5 and "quick" not in REPRO.read_text()
+    for text in output, (FOLDER / "report.md").read_text(), (FOLDER / "report.html").read_text():
+        assert f"{seconds:.1f} s of CPU time" in text

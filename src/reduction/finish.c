@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* A slow reproducer is timed for so many times --timeout, but no longer than this. */
+#define TIMING_FACTOR 10
+#define TIMING_SECONDS 60
+
 static const Step *step_before(const Plan *plan, const Step *step, Stage stage)
 {
     while (step && step->stage != stage)
@@ -125,9 +129,30 @@ bool finish_verify(Context *context, Reproducer *repro)
         outcome = outside_try(context, repro, &options);
     } while (hearing_goes_on(&hearing, outcome));
     repro->verified = hearing.verdict == VERDICT_SAME;
+    if (repro->verified && outcome->kind == OUTCOME_HANG) {
+        repro->cpu_seconds = options.limits.cpu_seconds;
+        repro->was_stopped = true;
+    }
     if (!repro->verified)
         g_debug("%s is not confirmed: %s", repro->name, outcome->message);
     return repro->verified;
+}
+
+void finish_time(const Context *context, Reproducer *repro)
+{
+    CompileOptions options = context->options->compile;
+    double timeout = options.limits.cpu_seconds;
+
+    options.up_to = context->result->failure;
+    options.limits.cpu_seconds = MIN(TIMING_FACTOR * timeout, TIMING_SECONDS);
+    if (options.limits.cpu_seconds <= timeout)
+        return;
+
+    g_autoptr(Outcome) outcome = outside_try(context, repro, &options);
+    if (outcome->kind == OUTCOME_HANG || outcome->kind == OUTCOME_COMPILES) {
+        repro->was_stopped = outcome->kind == OUTCOME_HANG;
+        repro->cpu_seconds = repro->was_stopped ? options.limits.cpu_seconds : outcome->cpu_seconds;
+    }
 }
 
 /* A crash in the front end can hide the errors that another dialect would bring. */

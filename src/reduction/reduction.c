@@ -5,14 +5,17 @@
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
+#include <math.h>
+
 /* To wait for the full limit on each candidate that hangs or runs away would take hours. The search
  * takes these as the limits, and tries again with more if the result does not reach the real ones.
  */
 #define QUICK_SECONDS 10.0
 #define QUICK_MEMORY_MB 150
 #define RETRY_FACTOR 4
-/* A result that only just reaches a limit would not always reach it. */
-#define TIME_MARGIN 1.4
+/* A result that only just reaches a limit would not always reach it. On a shared machine the CPU
+ * time of one compile varies twofold. */
+#define TIME_MARGIN 2.5
 #define MEMORY_MARGIN 1.1
 
 static void side_failure_free(void *data)
@@ -62,8 +65,12 @@ static bool set_search_limits(Context *context, guint scale)
 
     *limits = real;
     if (failure->kind == OUTCOME_HANG) {
-        limits->cpu_seconds = TIME_MARGIN * MIN(real.cpu_seconds, QUICK_SECONDS * scale);
-        return QUICK_SECONDS * scale < real.cpu_seconds;
+        bool is_lowered = TIME_MARGIN * QUICK_SECONDS * scale < real.cpu_seconds;
+
+        /* repro.sh has only `ulimit -t`, which counts whole seconds. */
+        limits->cpu_seconds =
+            is_lowered ? QUICK_SECONDS * scale : TIME_MARGIN * ceil(real.cpu_seconds);
+        return is_lowered;
     }
     limits->cpu_seconds = MIN(real.cpu_seconds, QUICK_SECONDS + 10 * failure->cpu_seconds);
     if (failure->kind == OUTCOME_MEMORY) {
@@ -75,15 +82,28 @@ static bool set_search_limits(Context *context, guint scale)
     return false;
 }
 
-static RouteResult take_fast_route(Context *context)
+static RouteResult search_under_limits(Context *context)
 {
     const Step *failed = context->original->failed;
     bool is_ptx = failed->stage == STAGE_PTXAS && !plan_producer(context->original->plan, failed);
 
+    return is_ptx ? route_ptx(context) : route_preprocessed(context);
+}
+
+static RouteResult take_fast_route(Context *context)
+{
+    Limits real = context->options->compile.limits;
+
     for (guint scale = 1;; scale *= RETRY_FACTOR) {
         bool are_lowered = set_search_limits(context, scale);
-        RouteResult result = is_ptx ? route_ptx(context) : route_preprocessed(context);
+        RouteResult result = search_under_limits(context);
 
+        /* The input itself is too quick to leave a margin. */
+        if (result == ROUTE_NOT_TAKEN && context->search_limits.cpu_seconds > real.cpu_seconds &&
+            !context_must_stop(context)) {
+            context->search_limits = real;
+            return search_under_limits(context);
+        }
         if (result != ROUTE_UNCONFIRMED || !are_lowered || context_must_stop(context))
             return result;
     }
@@ -115,6 +135,8 @@ static bool take_routes(Context *context, GError **error)
                          "--test: the script does not exit with 0 on the input, alone in a folder");
     if (result != ROUTE_DONE && context->result->repro && !interrupt_pending())
         finish_verify(context, context->result->repro);
+    if (context->result->repro && context->result->failure->kind == OUTCOME_HANG)
+        finish_time(context, context->result->repro);
     return context->result->repro ||
            (interrupt_check(error) &&
             error_set(error, ERROR_INPUT, "the input is not source text that can be reduced"));

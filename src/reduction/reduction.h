@@ -24,6 +24,9 @@ typedef struct {
     Words *other_names, *other_texts;
     guint tokens;
     bool verified; /* with the plain compiler; false while the run goes on */
+    /* For a hang: the CPU time that it takes, or with `was_stopped`, after which it was stopped. */
+    double cpu_seconds;
+    bool was_stopped;
 } Reproducer;
 
 /* A line of the user's own files. */

@@ -88,10 +88,16 @@ static json_t *add_reproducer(Report *report, const Reproducer *reproducer, cons
         report_add_file(report, words_at(others, i), words_at(reproducer->other_texts, i));
         lines += lines_of_code(words_at(reproducer->other_texts, i));
     }
-    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:i, s:i, s:b}", "file", json_text(path), "args",
-                     json_words(args), "tool", tool_names[invocation->tool], "inputs",
-                     json_words(invocation->inputs), "other_files", json_words(others), "tokens",
-                     reproducer->tokens, "lines", lines, "verified", reproducer->verified);
+
+    json_t *facts =
+        json_pack("{s:o, s:o, s:s, s:o, s:o, s:i, s:i, s:b}", "file", json_text(path), "args",
+                  json_words(args), "tool", tool_names[invocation->tool], "inputs",
+                  json_words(invocation->inputs), "other_files", json_words(others), "tokens",
+                  reproducer->tokens, "lines", lines, "verified", reproducer->verified);
+    if (reproducer->cpu_seconds > 0)
+        json_object_set_new(facts, reproducer->was_stopped ? "cpu_seconds_over" : "cpu_seconds",
+                            json_seconds(reproducer->cpu_seconds));
+    return facts;
 }
 
 void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer)

@@ -70,6 +70,7 @@ static void add_summary(GString *page, const Report *report)
     const json_t *facts = report->facts;
     g_autofree char *reduction = phrase_reduction(report);
     g_autofree char *frequency = phrase_frequency(report);
+    g_autofree char *slowness = phrase_slowness(report);
     g_autofree char *culprit = phrase_place(json_array_get(fact(facts, "culprits"), 0));
     g_autoptr(Words) command = fact_words(facts, "command.words");
     g_autofree char *command_line = words_quote(command);
@@ -90,6 +91,7 @@ static void add_summary(GString *page, const Report *report)
     add_code_row(page, "Signature", fact_text(facts, "failure.signature"));
     add_code_row(page, "Stack", fact_text(facts, "failure.stack"));
     add_row(page, "Fails", frequency);
+    add_row(page, "Reproducer takes", slowness);
     add_row(page, "Needs", fact_text(facts, "flags.summary"));
     add_row(page, "Toolkits", fact_text(facts, "versions.summary"));
     FOR_EACH_FACT (other, facts, "other_failures")

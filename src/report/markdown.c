@@ -88,6 +88,7 @@ static void add_failure(GString *page, const Report *report)
 {
     const json_t *failure = fact(report->facts, "failure");
     g_autofree char *frequency = phrase_frequency(report);
+    g_autofree char *slowness = phrase_slowness(report);
     g_autoptr(Words) caveats = phrase_caveats(report);
 
     g_string_append_printf(page, "## Expected\n\n%s\n\n## Actual\n\n",
@@ -101,6 +102,7 @@ static void add_failure(GString *page, const Report *report)
     add_item(page, "Signature", fact_text(failure, "signature"), add_code);
     add_item(page, "Stack, as offsets in the program", fact_text(failure, "stack"), add_code);
     add_item(page, "How often it fails", frequency, add_prose);
+    add_item(page, "The reproducer takes", slowness, add_prose);
     for (guint i = 0; i < caveats->len; i++)
         add_item(page, "Note", words_at(caveats, i), add_prose);
     g_string_append_c(page, '\n');

@@ -70,6 +70,7 @@ static void print_indented(const char *title, const char *text)
 static void print_files(const Report *report, const char *folder)
 {
     g_autoptr(Words) paths = words_new();
+    g_autofree char *slowness = phrase_slowness(report);
 
     for (const char *const *key = reproducer_keys; *key; key++) {
         g_autoptr(Words) files = entry_files(fact(report->facts, *key));
@@ -83,6 +84,8 @@ static void print_files(const Report *report, const char *folder)
               json_is_true(fact(report->facts, "repro.verified"))
                   ? ""
                   : " (not verified with the plain compiler)");
+    if (slowness)
+        print_row("takes", "%s", slowness);
     if (fact_is(report->facts, "state", "stopped"))
         print_row("stopped", "early, so much of your source may be left; --resume goes on");
     FOR_EACH_FACT (other, report->facts, "other_failures") {

@@ -86,6 +86,18 @@ Words *phrase_caveats(const Report *report)
     return caveats;
 }
 
+char *phrase_slowness(const Report *report)
+{
+    const json_t *repro = fact(report->facts, "repro");
+
+    if (fact(repro, "cpu_seconds"))
+        return g_strdup_printf("%.1f s of CPU time", fact_number(repro, "cpu_seconds"));
+    if (fact(repro, "cpu_seconds_over"))
+        return g_strdup_printf("more than %g s of CPU time",
+                               fact_number(repro, "cpu_seconds_over"));
+    return NULL;
+}
+
 const char *phrase_result(const char *result)
 {
     if (g_strcmp0(result, "same") == 0)

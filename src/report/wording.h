@@ -18,8 +18,11 @@ char *phrase_place(const json_t *object);
 /* "every time it was tried", or "in 6 of 20 compiles (30%)" */
 char *phrase_frequency(const Report *report);
 
-/* What sets this failure apart: it is flaky, it has no stack, how slow or how large it is. */
+/* What sets this failure apart: it is flaky, it has no stack, the limit that stopped it. */
 Words *phrase_caveats(const Report *report);
+
+/* What the reproducer of a hang takes: "more than 60 s of CPU time". Otherwise NULL. */
+char *phrase_slowness(const Report *report);
 
 /* A trial's "result" for people: "fails differently". */
 const char *phrase_result(const char *result);

@@ -153,6 +153,10 @@ static void supervise(pid_t pid, const Launch *launch, Process *process)
     process->log = read_log(launch->log_fd);
     if (watch.killed && process->ending == ENDED_BY_SIGNAL)
         process->ending = watch.reason;
+    /* On a busy machine, a program can pass its limit and end before the watchdog looks again. */
+    if (process_succeeded(process) && watch.limits.cpu_seconds > 0 &&
+        process->cpu_seconds > watch.limits.cpu_seconds)
+        process->ending = ENDED_OVER_TIME;
 }
 
 Process *process_run(const Command *command)
