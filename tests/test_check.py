@@ -172,3 +172,9 @@ def test_sarif_is_valid_and_tells_what_is_unchecked():
     assert location["region"] == {"startLine": 3, "startColumn": 3}
     assert len(run["invocations"][0]["toolExecutionNotifications"]) == 2
     assert not run["invocations"][0]["executionSuccessful"]
+
+
+def test_code_for_one_gpu_alone_is_checked_for_that_target():
+    code = "__global__ void k(char *to, int n) { memcpy(to, &n, 8); }\n"
+    write("k.cu", f"#ifdef __CUDA_ARCH_FEAT_SM90_ALL\n{code}#endif\n")
+    assert "[overread]" in ptxbisect("check", "k.cu", "-arch=sm_90a", expect=1).stdout

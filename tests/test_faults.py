@@ -135,7 +135,8 @@ def test_a_flaky_failure_is_reduced_and_reported_with_its_rate(compiler, seed):
     chance = random.Random(seed)
     write(compiler.home / "luck", "".join(f"{chance.random() < 0.3}\n" for _ in range(9999)))
     compiler.hook('[ "$(sed -n ${n}p "$home/luck")" = True ] || faulty=')
-    result = ptxbisect(*compiler.arguments("-j1"))
+    # By itself it would try only as often as fits in a moment.
+    result = ptxbisect(*compiler.arguments("-j1", "--attempts", "20"))
     failure = report_of(FOLDER)["failure"]
     assert 0.1 < failure["failures"] / failure["attempts"] < 0.5
     assert f"{failure['failures']} of {failure['attempts']}" in result.stdout

@@ -108,7 +108,8 @@ def test_of_two_segfaults_the_first_is_kept_and_the_other_saved():
         f"__global__ void k_{name}(unsigned long long s, int x) {{ {body} }}\n"
         for name, body in kernels.items()
     )
-    report, text = reduce_text(code)
+    # A second job could have the candidate with the other crash cancelled.
+    report, text = reduce_text(code, "-j1")
     [kept] = [name for name in kernels if f'"{name}' in text]
     [other] = kernels.keys() - {kept}
     saved = [Path("out", side["repro"]["file"]).read_text() for side in report["other_failures"]]
@@ -166,6 +167,7 @@ def test_a_link_failure_keeps_only_the_files_that_it_needs():
     write("b.cu", UNRESOLVED)
     report, text = reduce("--", nvcc(), "-arch=sm_80", "-rdc=true", "-dlink", "a.cu", "b.cu")
     assert report["failure"]["stage"] == "nvlink"
+    assert "/" not in report["failure"]["headline"]
     assert "missing" in text and not Path("out/repro-2.cu").exists()
 
 

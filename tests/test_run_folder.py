@@ -106,6 +106,7 @@ def test_a_file_that_compiles_still_gets_the_memory_checks():
         (["--control", "nvcc 'unclosed"], "--control"),
         (["--test", "kernel.ptx"], "not an executable"),
         (["--toolkits", "nowhere"], "nowhere"),
+        (["--fetch-toolkits", "12.6,latest"], "latest"),
         (["--timeout", "-1"], "negative"),
         (["-j", "many"], "many"),
         (["--out", "kernel.ptx"], "not a run folder"),

@@ -20,7 +20,7 @@ Language language_of_input(const Invocation *invocation, const char *input)
     return g_str_has_suffix(input, ".c") ? LANGUAGE_C : LANGUAGE_NONE;
 }
 
-/* "750,900". The first architecture in a -gencode is the one that the source sees. */
+/* "750,900a". The first architecture in a -gencode is the one that the source sees. */
 static char *architectures_of(const Invocation *invocation)
 {
     g_autoptr(Words) values = words_new();
@@ -29,9 +29,9 @@ static char *architectures_of(const Invocation *invocation)
         const Flag *flag = invocation->flags->pdata[i];
         g_autofree char *number =
             flag->role == ROLE_ARCHITECTURE && flag->value && !g_str_equal(flag->name, "code")
-                ? text_capture(flag->value, "(?:compute|sm|lto)_(\\d+)")
+                ? text_capture(flag->value, "(?:compute|sm|lto)_(\\d+[af]?)")
                 : NULL;
-        g_autofree char *value = number ? g_strconcat(number, "0", NULL) : NULL;
+        g_autofree char *value = number ? text_replace(number, "(\\d+)", "\\g<1>0") : NULL;
 
         if (value)
             words_add_unique(values, value);
@@ -48,6 +48,7 @@ static void add_nvcc_macros(Words *words, const Invocation *invocation, Language
         const char *flag, *macro;
     } implied[] = {
         {"dc", "-D__CUDACC_RDC__"},
+        {"ewp", "-D__CUDACC_EWP__"},
         {"G", "-D__CUDACC_DEBUG__"},
         {"extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
         {"expt-extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
@@ -55,10 +56,13 @@ static void add_nvcc_macros(Words *words, const Invocation *invocation, Language
     };
     g_auto(GStrv) version = g_strsplit(invocation->toolkit->version, ".", G_N_ELEMENTS(parts));
     const Flag *relocatable = invocation_find_flag(invocation, "rdc");
+    const Flag *stream = invocation_find_flag(invocation, "default-stream");
 
     words_add(words, "-D__NVCC__");
     for (guint i = 0; i < G_N_ELEMENTS(parts) && version[i]; i++)
         words_addf(words, "-D__CUDACC_VER_%s__=%s", parts[i], version[i]);
+    if (stream && g_strcmp0(stream->value, "per-thread") == 0)
+        words_add(words, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
     if (language != LANGUAGE_CUDA)
         return;
     for (guint i = 0; i < G_N_ELEMENTS(implied); i++)

@@ -9,6 +9,7 @@
 #include "sys/machine.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
+#include "triage/triage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -97,7 +98,7 @@ static int print_version(GError **error)
 {
     g_autofree char *program = path_of_program("ptxbisect-clang");
     g_autoptr(Words) argv = words_of(program, "version", NULL);
-    g_autoptr(Process) process = process_run(&(Command){.argv = argv});
+    g_autoptr(Process) process = process_ask(argv, NULL);
 
     puts("ptxbisect " PTXBISECT_VERSION);
     if (!process_succeeded(process))
@@ -157,12 +158,14 @@ static Words *split_lists(char *const *lists)
 }
 
 /* Now, rather than after an hour of reducing. */
-static bool check_folders(char *const *folders, GError **error)
+static bool check_toolkits(const Choices *choices, GError **error)
 {
-    for (; folders && *folders; folders++)
-        if (!g_file_test(*folders, G_FILE_TEST_IS_DIR))
-            return error_set(error, ERROR_INPUT, "--toolkits: there is no folder %s", *folders);
-    return true;
+    g_autoptr(Words) versions = split_lists(choices->fetch);
+
+    for (char **folder = choices->toolkits; folder && *folder; folder++)
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            return error_set(error, ERROR_INPUT, "--toolkits: there is no folder %s", *folder);
+    return toolkit_versions_check(versions, error);
 }
 
 static void name_the_others(const GPtrArray *invocations)
@@ -241,7 +244,7 @@ int command_reduce(int argc, char **argv, GError **error)
         control = split_control(choices.control, error);
     if (choices.test && !*error)
         test = find_test(choices.test, error);
-    if (*error || !check_folders(choices.toolkits, error))
+    if (*error || !check_toolkits(&choices, error))
         return EXIT_INPUT;
 
     Limits limits = limits_or_defaults((Limits){choices.timeout, choices.memory_mb});

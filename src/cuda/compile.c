@@ -79,7 +79,8 @@ static guint steps_wanted(const Plan *plan, const Outcome *up_to)
     return plan->steps->len;
 }
 
-Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error)
+static Compilation *run_plan(const Invocation *invocation, const CompileOptions *options,
+                             GError **error)
 {
     Plan *plan = plan_new(invocation, error);
 
@@ -98,6 +99,7 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
         g_autoptr(Outcome) outcome = compile_step(plan, step, directory_for(step, plan), options);
 
         if (outcome->kind != OUTCOME_COMPILES) {
+            outcome->earlier_seconds = success->cpu_seconds;
             outcome_free(success);
             *compilation = (Compilation){plan, g_steal_pointer(&outcome), step};
             return compilation;
@@ -108,6 +110,15 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
     }
     g_free(success->log);
     success->log = g_strdup(log->str);
+    return compilation;
+}
+
+Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error)
+{
+    gate_enter(options->gate);
+
+    Compilation *compilation = run_plan(invocation, options, error);
+    gate_leave(options->gate);
     return compilation;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/outcome.h"
+#include "sys/parallel.h"
 
 typedef struct {
     Limits limits;       /* for each step */
@@ -10,6 +11,7 @@ typedef struct {
     /* When set, steps after the last one of this failure's stage are not run, so that "compiles"
      * means only that this stage passes. */
     const Outcome *up_to;
+    Gate *gate; /* that a whole compile must pass; may be NULL */
 } CompileOptions;
 
 typedef struct {

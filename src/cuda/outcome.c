@@ -69,6 +69,8 @@ static Outcome *outcome_of_diagnostic(const Step *step, const Diagnostic *diagno
     g_autofree char *signature = diagnostic_signature(diagnostic);
     g_autofree char *shape = step->stage == STAGE_PTXAS ? instruction_shape(diagnostic) : NULL;
 
+    g_free(outcome->message);
+    outcome->message = scratch_paths_removed(diagnostic->text);
     g_free(outcome->signature);
     outcome->signature = g_strconcat(signature, shape, NULL);
     outcome->file = g_strdup(diagnostic->file);

@@ -32,8 +32,14 @@ typedef struct {
     guint line;
     char *log; /* cleaned: the failing step's, or every step's when it compiles */
     double cpu_seconds;
+    double earlier_seconds; /* the CPU time of the steps before the failing one */
     guint peak_mb;
 } Outcome;
+
+static inline double outcome_cost(const Outcome *outcome)
+{
+    return outcome->earlier_seconds + outcome->cpu_seconds;
+}
 
 /* Reads how `step` ended. With `match`, the first diagnostic that it matches is the failure, even a
  * warning. */

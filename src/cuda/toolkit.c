@@ -12,8 +12,6 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#define QUESTION_CPU_SECONDS 10
-
 static bool is_program(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(path, G_FILE_TEST_IS_DIR);
@@ -68,8 +66,7 @@ static Process *ask(const Words *argv)
 {
     g_autoptr(Words) environment = words_of("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL);
 
-    return process_run(&(Command){
-        .argv = argv, .environment = environment, .limits.cpu_seconds = QUESTION_CPU_SECONDS});
+    return process_ask(argv, environment);
 }
 
 char *toolkit_banner(const char *program, GError **error)

@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#define ANSWER_CPU_SECONDS 10
-
-static Process *ask(const Words *argv, const Words *environment)
-{
-    return process_run(&(Command){
-        .argv = argv, .environment = environment, .limits.cpu_seconds = ANSWER_CPU_SECONDS});
-}
-
 static char *first_line(const Process *process)
 {
     g_autofree char *log = text_clean(process->log);
@@ -44,7 +36,7 @@ static char *describe_host_compiler(const Invocation *invocation)
             continue;
 
         g_autoptr(Words) argv = words_of(words_at(step->argv, 0), "--version", NULL);
-        g_autoptr(Process) process = ask(argv, plan->environment);
+        g_autoptr(Process) process = process_ask(argv, plan->environment);
         return process_succeeded(process) ? first_line(process) : NULL;
     }
     return NULL;
@@ -91,7 +83,7 @@ static void add_driver(Environment *environment)
 {
     g_autoptr(Words) query = words_of("nvidia-smi", "--query-gpu=driver_version,compute_cap,name",
                                       "--format=csv,noheader", NULL);
-    g_autoptr(Process) gpus = ask(query, NULL);
+    g_autoptr(Process) gpus = process_ask(query, NULL);
 
     if (!process_succeeded(gpus)) {
         environment->driver_fault = gpus->ending == ENDED_UNSTARTED ? NULL : first_line(gpus);
@@ -105,7 +97,7 @@ static void add_driver(Environment *environment)
 
     /* No query field gives the CUDA version; the summary's heading does. */
     g_autoptr(Words) plain = words_of("nvidia-smi", NULL);
-    g_autoptr(Process) summary = ask(plain, NULL);
+    g_autoptr(Process) summary = process_ask(plain, NULL);
     environment->driver_cuda =
         text_capture(summary->log, "CUDA (?:\\w+ )?Version *: (\\d+\\.\\d+)");
 }
@@ -135,23 +127,24 @@ static void add_row(Words *rows, const char *label, const char *value)
     }
 }
 
-Words *environment_rows(const Environment *environment)
+Words *environment_rows(const json_t *facts)
 {
-    Words *rows = words_new();
+    const json_t *gpus = json_object_get(facts, "gpus");
+    const char *cuda = json_get_text(facts, "driver_cuda");
     g_autofree char *driver =
-        g_strconcat(environment->driver, environment->driver_cuda ? ", for CUDA " : NULL,
-                    environment->driver_cuda, NULL);
+        g_strconcat(json_get_text(facts, "driver"), cuda ? ", for CUDA " : NULL, cuda, NULL);
+    Words *rows = words_new();
 
-    add_row(rows, "toolkit", environment->toolkit);
-    add_row(rows, "host compiler", environment->host_compiler);
-    add_row(rows, "OS", environment->system);
-    add_row(rows, "limits", environment->limits);
+    add_row(rows, "toolkit", json_get_text(facts, "toolkit"));
+    add_row(rows, "host compiler", json_get_text(facts, "host_compiler"));
+    add_row(rows, "OS", json_get_text(facts, "os"));
+    add_row(rows, "limits", json_get_text(facts, "limits"));
     add_row(rows, "driver", driver);
-    for (guint i = 0; i < environment->gpus->len; i++) {
-        const Gpu *gpu = &g_array_index(environment->gpus, Gpu, i);
+    for (size_t i = 0; i < json_array_size(gpus); i++) {
+        const json_t *gpu = json_array_get(gpus, i);
 
         words_add(rows, "GPU");
-        words_addf(rows, "%s (sm_%u)", gpu->name, gpu->sm);
+        words_addf(rows, "%s (%s)", json_get_text(gpu, "name"), json_get_text(gpu, "architecture"));
     }
     return rows;
 }

@@ -24,12 +24,14 @@ typedef struct {
 /* With `invocation` NULL, there is no toolkit and no host compiler. Compiles nothing. */
 Environment *environment_new(const Invocation *invocation);
 
-/* The facts that are present, as label, value, label, value...: "host compiler", "gcc 12.2.0". */
-Words *environment_rows(const Environment *environment);
-
 /* {"toolkit", "host_compiler", "os", "limits", "driver", "driver_cuda", "gpus": [{"name",
  * "architecture"}]} */
 json_t *environment_to_json(const Environment *environment);
+
+/* What is present of those `facts`, as label, value, label, value...: "host compiler",
+ * "gcc 12.2.0".
+ */
+Words *environment_rows(const json_t *facts);
 
 void environment_free(Environment *environment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)

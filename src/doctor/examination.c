@@ -80,7 +80,8 @@ static void add_binary(GString *text, const Binary *binary)
 char *examination_to_text(const Examination *examination)
 {
     const Toolkit *toolkit = examination->toolkit;
-    g_autoptr(Words) rows = environment_rows(examination->environment);
+    g_autoptr(json_t) facts = environment_to_json(examination->environment);
+    g_autoptr(Words) rows = environment_rows(facts);
     g_autoptr(GString) text = g_string_new(NULL);
     bool all_well = true;
 

@@ -48,7 +48,7 @@ static Words *folders_searched(const Binary *user)
 static Words *cached_libraries(void)
 {
     g_autoptr(Words) argv = words_of("/sbin/ldconfig", "-p", NULL);
-    g_autoptr(Process) process = process_run(&(Command){.argv = argv});
+    g_autoptr(Process) process = process_ask(argv, NULL);
     g_auto(GStrv) lines = g_strsplit(process->log, "\n", -1);
     Words *paths = words_new();
 

@@ -81,22 +81,45 @@ static json_t *culprit_path(const Reduction *reduction)
     return path;
 }
 
-/* A step that fails here becomes a note: the reproducer is worth a report without it. */
+typedef struct {
+    const Reduction *reduction;
+    TriageOptions options;
+    Report *report;
+    Triage *found;
+} Explanation;
+
+static void triage_or_check(guint index, void *data)
+{
+    Explanation *work = data;
+    Gate *gate = work->options.compile.gate;
+
+    if (index == 0) {
+        work->found = triage(work->reduction, &work->options);
+        return;
+    }
+
+    g_autoptr(json_t) path = culprit_path(work->reduction);
+    gate_enter(gate);
+    progress_update("checking memory use");
+    report_add_findings(work->report, work->reduction->invocation, path);
+    gate_leave(gate);
+}
+
+/* A step that fails here leaves a note: the reproducer is worth a report without it. */
 static void explain(const Run *run, const Reduction *reduction, Report *report)
 {
-    TriageOptions options = {run->reduction.jobs, run->reduction.compile,
-                             run->options->toolkit_places, run->options->fetch_versions};
-    g_autoptr(json_t) path = culprit_path(reduction);
-    g_autoptr(GError) error = NULL;
+    guint jobs = run->reduction.jobs;
+    g_autoptr(Gate) gate = gate_new(jobs);
+    Explanation work = {
+        reduction,
+        {jobs, run->reduction.compile, run->options->toolkit_places, run->options->fetch_versions},
+        report};
 
-    progress_update("checking memory use");
-    report_add_findings(report, reduction->invocation, path);
+    work.options.compile.gate = gate;
+    parallel_for(2, jobs, triage_or_check, &work);
 
-    g_autoptr(Triage) found = triage(reduction, &options, &error);
-    if (found)
-        report_add_triage(report, reduction, found);
-    else if (!interrupt_pending())
-        report_add_note(report, "no workarounds or toolkits were tried: %s", error->message);
+    g_autoptr(Triage) found = work.found;
+    report_add_triage(report, reduction, found);
 
     g_autoptr(Environment) environment = environment_new(reduction->invocation);
     json_object_set_new(report->facts, "environment", environment_to_json(environment));

@@ -31,10 +31,12 @@ static json_t *uri_json(const char *prefix, const char *path, const char *suffix
     return json_string(uri);
 }
 
-/* SARIF reads "[text](3)" in a message as a link, and code such as `table[i](3)` is not one. */
+/* SARIF reads "[text](3)" in a message as a link and "{0}" as a placeholder, and code such as
+ * `table[i](3)` or `int{0}` is neither. */
 static json_t *message_json(const char *text)
 {
-    g_autofree char *escaped = text_replace(text, "\\[([^][]*)\\]\\(", "\\\\[\\1\\\\](");
+    g_autofree char *doubled = text_replace(text, "[{}]", "\\0\\0");
+    g_autofree char *escaped = text_replace(doubled, "\\[([^][]*)\\]\\(", "\\\\[\\1\\\\](");
 
     return json_pack("{s:o}", "text", json_text(escaped));
 }

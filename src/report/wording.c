@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include "doctor/environment.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -121,23 +122,9 @@ char *phrase_workaround(const json_t *workaround)
 
 Words *phrase_environment(const Report *report)
 {
-    static const char *const labels[][2] = {
-        {"toolkit", "Toolkit"}, {"host_compiler", "Host compiler"},
-        {"os", "OS"},           {"limits", "Limits"},
-        {"driver", "Driver"},   {"driver_cuda", "Driver's CUDA version"},
-    };
-    const json_t *environment = fact(report->facts, "environment");
-    Words *rows = words_new();
+    Words *rows = environment_rows(fact(report->facts, "environment"));
 
-    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        if (fact_text(environment, labels[i][0])) {
-            words_add(rows, labels[i][1]);
-            words_add(rows, fact_text(environment, labels[i][0]));
-        }
-    }
-    FOR_EACH_FACT (gpu, environment, "gpus") {
-        words_add(rows, "GPU");
-        words_addf(rows, "%s (%s)", fact_text(gpu, "name"), fact_text(gpu, "architecture"));
-    }
+    for (guint i = 0; i < rows->len; i += 2)
+        *(char *)rows->pdata[i] = g_ascii_toupper(*words_at(rows, i));
     return rows;
 }

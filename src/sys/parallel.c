@@ -27,3 +27,24 @@ void parallel_for(guint count, guint jobs, ParallelTask task, void *data)
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
 }
+
+Gate *gate_new(guint jobs)
+{
+    Gate *gate = g_async_queue_new();
+
+    while (jobs-- > 0)
+        gate_leave(gate);
+    return gate;
+}
+
+void gate_enter(Gate *gate)
+{
+    if (gate)
+        g_async_queue_pop(gate);
+}
+
+void gate_leave(Gate *gate)
+{
+    if (gate)
+        g_async_queue_push(gate, gate);
+}

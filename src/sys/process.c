@@ -15,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define ANSWER_CPU_SECONDS 10
+
 typedef struct {
     const Command *command;
     const char *program;
@@ -185,6 +187,12 @@ Process *process_run(const Command *command)
     close(launch.log_fd);
     process->wall_seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
     return process;
+}
+
+Process *process_ask(const Words *argv, const Words *environment)
+{
+    return process_run(&(Command){
+        .argv = argv, .environment = environment, .limits.cpu_seconds = ANSWER_CPU_SECONDS});
 }
 
 bool process_succeeded(const Process *process)

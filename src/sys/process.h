@@ -42,6 +42,10 @@ typedef struct {
 
 /* Never returns NULL. Nothing that the program started is left running. */
 Process *process_run(const Command *command);
+
+/* For a quick question, such as --version. `environment` may be NULL. */
+Process *process_ask(const Words *argv, const Words *environment);
+
 bool process_succeeded(const Process *process);
 
 void process_free(Process *process);

@@ -46,6 +46,13 @@ char *text_replace(const char *text, const char *pattern, const char *replacemen
     return g_regex_replace(text_pattern(pattern), text, -1, 0, replacement, 0, NULL);
 }
 
+char *text_substitute(const char *text, const char *old, const char *new)
+{
+    g_auto(GStrv) parts = g_strsplit(text, old, -1);
+
+    return g_strjoinv(new, parts);
+}
+
 guint text_count_lines(const char *text)
 {
     guint lines = 0;

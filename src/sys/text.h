@@ -20,4 +20,7 @@ char *text_capture(const char *text, const char *pattern);
 /* Replaces every match. `replacement` may refer to groups as \1. */
 char *text_replace(const char *text, const char *pattern, const char *replacement);
 
+/* The same for plain text. */
+char *text_substitute(const char *text, const char *old, const char *new);
+
 guint text_count_lines(const char *text);

@@ -8,19 +8,14 @@
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 #include "triage/comment_out.h"
-#include "triage/outline.h"
+#include "triage/effort.h"
+#include "triage/guess.h"
 
 /* Compiles for delta debugging, and for as long as more than half of the code is live. */
 #define TRY_LIMIT 8
 #define TRY_LIMIT_WHILE_LARGE 40
-
-typedef enum {
-    GUESS_LINES,     /* the lines that the reduction kept */
-    GUESS_FUNCTIONS, /* the whole functions that they are in, and every use of those */
-    GUESS_CALLEES,   /* the whole of every function that these call */
-    GUESS_ALL,
-    GUESS_COUNT,
-} Guess;
+/* In compiles of the original. */
+#define EFFORT_LIMIT 6
 
 typedef struct {
     bool *seeds, *live; /* sets of pieces */
@@ -36,6 +31,7 @@ typedef struct {
     Attempt *best;
     guint tries;
     CopyKind copy;
+    Effort effort;
 } Annotator;
 
 static bool *live_tokens(const Outline *outline, const UserFile *file, const bool *live)
@@ -82,7 +78,7 @@ static void attempt_free(void *data)
 
 static void compile_attempt(guint index, void *data)
 {
-    const Annotator *annotator = data;
+    Annotator *annotator = data;
     const Workspace *workspace = annotator->workspace;
     const Reduction *reduction = workspace->reduction;
     Attempt *attempt = annotator->batch->pdata[index];
@@ -99,6 +95,7 @@ static void compile_attempt(guint index, void *data)
 
     g_autoptr(Outcome) outcome =
         workspace_compile(workspace, reduction->invocation, texts, annotator->copy, &options);
+    effort_spend(&annotator->effort, outcome);
     attempt->lacks_a_header = strstr(outcome->message, "No such file or directory");
     attempt->fails = outcome_verdict(reduction->failure, outcome) == VERDICT_SAME;
     g_debug("annotated, %u tokens: %s", attempt->tokens, outcome->message);
@@ -149,124 +146,11 @@ static bool run_batch(Annotator *annotator)
     return gained;
 }
 
-static void seed_places(const Annotator *annotator, const GPtrArray *places, bool *seeds)
-{
-    for (guint i = 0; i < places->len; i++) {
-        const Place *place = places->pdata[i];
-        const UserFile *file = workspace_find(annotator->workspace, place->path);
-        Span line = file ? user_file_line(file, place->line) : (Span){0, 0};
-
-        for (guint token = line.start; token < line.end; token++) {
-            const Piece *owner = outline_owner(annotator->outline, file, token);
-
-            if (owner)
-                seeds[owner->index] = true;
-        }
-    }
-}
-
-static bool piece_is_within(const Piece *piece, const Piece *outer)
-{
-    return piece->file == outer->file && span_covers(outer->span, piece->span);
-}
-
-static bool piece_declares(const Piece *piece, GQuark name)
-{
-    for (guint i = 0; i < piece->declares->len; i++)
-        if (g_array_index(piece->declares, GQuark, i) == name)
-            return true;
-    return false;
-}
-
-/* Seeds the uses of a piece: all, or only while none is live. Returns whether any was new. */
-static bool seed_uses(const Annotator *annotator, const Piece *piece, const bool *live, bool all,
-                      bool *seeds)
-{
-    GQuark name = g_array_index(piece->declares, GQuark, 0);
-    const GPtrArray *users = g_hash_table_lookup(annotator->outline->users, GUINT_TO_POINTER(name));
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-
-    for (guint i = 0; users && i < users->len; i++) {
-        const Piece *user = users->pdata[i];
-
-        if (user->is_macro || piece_is_within(user, piece) || piece_declares(user, name))
-            continue;
-        if (!live[user->index])
-            g_ptr_array_add(missing, (void *)user);
-        else if (!all)
-            return false;
-    }
-    for (guint i = 0; i < missing->len; i++)
-        seeds[((const Piece *)missing->pdata[i])->index] = true;
-    return missing->len > 0;
-}
-
-static bool holds_a_seed(const Piece *piece, const bool *seeds)
-{
-    for (guint i = 0; i < piece->children->len; i++)
-        if (holds_a_seed(piece->children->pdata[i], seeds))
-            return true;
-    return seeds[piece->index];
-}
-
-/* A template or device function that nothing uses never reaches the failing stage. */
-static void seed_callers(const Annotator *annotator, bool all, bool *seeds)
-{
-    for (bool grew = true; grew;) {
-        g_autofree bool *live = outline_close(annotator->outline, seeds);
-
-        grew = false;
-        for (guint i = 0; i < annotator->count; i++) {
-            const Piece *piece = outline_piece(annotator->outline, i);
-
-            if (piece->is_on_demand && piece->declares->len > 0 && holds_a_seed(piece, seeds))
-                grew |= seed_uses(annotator, piece, live, all, seeds);
-        }
-    }
-}
-
-/* Seeds all that lies in a function for which `chosen` is set, unless the failing stage never sees
- * that function. Returns whether any was new. */
-static bool seed_bodies(const Annotator *annotator, const bool *chosen, bool *seeds)
-{
-    bool is_for_gpu = stage_generates_code(annotator->workspace->reduction->failure->stage);
-    bool grew = false;
-
-    for (guint i = 0; i < annotator->count; i++)
-        for (const Piece *around = outline_piece(annotator->outline, i); around && !seeds[i];
-             around = around->parent)
-            if (around->is_function && chosen[around->index] &&
-                !(is_for_gpu && around->is_host_only))
-                grew = seeds[i] = true;
-    return grew;
-}
-
-static bool *guess_seeds(const Annotator *annotator, Guess guess)
-{
-    const Reduction *reduction = annotator->workspace->reduction;
-    bool *seeds = g_new0(bool, annotator->count + 1);
-    g_autofree bool *suspect = g_new0(bool, annotator->count + 1);
-
-    memset(seeds, guess == GUESS_ALL, annotator->count);
-    seed_places(annotator, reduction->culprits, seeds);
-    seed_places(annotator, reduction->needed, seeds);
-    for (guint i = 0; i < annotator->count; i++)
-        suspect[i] = holds_a_seed(outline_piece(annotator->outline, i), seeds);
-    seed_callers(annotator, guess > GUESS_LINES, seeds);
-    if (guess == GUESS_FUNCTIONS)
-        seed_bodies(annotator, suspect, seeds);
-    for (bool grew = guess == GUESS_CALLEES; grew;) {
-        g_autofree bool *live = outline_close(annotator->outline, seeds);
-
-        grew = seed_bodies(annotator, live, seeds);
-    }
-    return seeds;
-}
-
 /* By itself, as it is mostly right. */
 static bool try_first_guess(Annotator *annotator)
 {
-    g_ptr_array_add(annotator->batch, attempt_new(annotator, guess_seeds(annotator, GUESS_LINES)));
+    g_ptr_array_add(annotator->batch,
+                    attempt_new(annotator, guess_seeds(annotator->outline, GUESS_LINES)));
     return run_batch(annotator);
 }
 
@@ -275,7 +159,7 @@ static void try_coarser_guesses(Annotator *annotator)
     guint last_tokens = G_MAXUINT;
 
     for (Guess guess = GUESS_LINES + 1; guess < GUESS_COUNT && !annotator->best; guess++) {
-        Attempt *attempt = attempt_new(annotator, guess_seeds(annotator, guess));
+        Attempt *attempt = attempt_new(annotator, guess_seeds(annotator->outline, guess));
         bool is_new = attempt->tokens != last_tokens;
 
         last_tokens = attempt->tokens;
@@ -300,10 +184,11 @@ static void add_attempt_without(Annotator *annotator, const guint *pieces, guint
 
 static bool may_go_on(const Annotator *annotator, guint total_tokens)
 {
-    bool is_large = 2 * annotator->best->tokens > total_tokens;
-
-    return annotator->tries < (is_large ? TRY_LIMIT_WHILE_LARGE : TRY_LIMIT) &&
-           !interrupt_pending();
+    if (interrupt_pending())
+        return false;
+    if (2 * annotator->best->tokens > total_tokens)
+        return annotator->tries < TRY_LIMIT_WHILE_LARGE && !effort_is_used_up(&annotator->effort);
+    return annotator->tries < TRY_LIMIT && effort_is_little(&annotator->effort);
 }
 
 /* Takes seeds away in ever smaller runs, sparing those in `spared`. */
@@ -378,11 +263,12 @@ static Annotated *annotated_new(const Annotator *annotator, guint total_tokens)
     return annotated;
 }
 
-void annotate(const Workspace *workspace, Triage *result)
+Annotated *annotate(const Workspace *workspace, Words *notes)
 {
     g_autoptr(Outline) outline = outline_new(workspace);
     g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func(attempt_free);
-    Annotator annotator = {workspace, outline, outline->pieces->len, batch};
+    Annotator annotator = {workspace, outline, outline->pieces->len, batch,
+                           .effort = effort_of(workspace->reduction, EFFORT_LIMIT)};
     g_autofree bool *culprits = g_new0(bool, annotator.count + 1);
     guint total_tokens = 0;
 
@@ -394,16 +280,18 @@ void annotate(const Workspace *workspace, Triage *result)
     try_coarser_guesses(&annotator);
     if (!annotator.best) {
         if (!interrupt_pending())
-            words_add(result->notes, "no annotated sources: a copy of the files does not fail as "
-                                     "the originals do");
-        return;
+            words_add(notes, "no annotated sources: a copy of the files does not fail as "
+                             "the originals do");
+        return NULL;
     }
-    seed_places(&annotator, workspace->reduction->culprits, culprits);
+    seed_places(outline, workspace->reduction->culprits, culprits);
     if (!first_guess_held || 2 * annotator.best->tokens > total_tokens)
         delta_debug(&annotator, culprits, total_tokens);
     if (annotator.copy != COPY_ALONE)
-        words_add(result->notes, "annotated/ includes library headers that lie among your files: "
-                                 "to compile it, lay it over a copy of your folders");
-    result->annotated = annotated_new(&annotator, total_tokens);
+        words_add(notes, "annotated/ includes library headers that lie among your files: "
+                         "to compile it, lay it over a copy of your folders");
+
+    Annotated *annotated = annotated_new(&annotator, total_tokens);
     attempt_free(annotator.best);
+    return annotated;
 }

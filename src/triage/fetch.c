@@ -47,29 +47,39 @@ static bool install(const char *version, const char *folder, GError **error)
                      reason ? reason : "it gave no reason");
 }
 
-bool toolkits_fetch(const Words *versions, GError **error)
+bool toolkit_versions_check(const Words *versions, GError **error)
 {
-    g_autofree char *cache = toolkit_cache_folder();
-
     for (guint i = 0; i < versions->len; i++)
         if (!text_matches(words_at(versions, i), "\\A\\d+\\.\\d+(\\.\\d+)?\\z"))
             return error_set(error, ERROR_INPUT,
                              "'%s' is not a toolkit version; write one such as 12.6 or 12.6.85",
                              words_at(versions, i));
-    if (versions->len == 0)
-        return true;
+    return true;
+}
+
+static bool fetch(const char *version, GError **error)
+{
+    g_autofree char *cache = toolkit_cache_folder();
+    g_autofree char *folder = g_build_filename(cache, version, NULL);
+
     if (!folder_make(cache, error))
         return false;
 
     /* Two runs may want the same version. */
     int lock = open(cache, O_RDONLY | O_CLOEXEC);
-    bool fetched = true;
     flock(lock, LOCK_EX);
-    for (guint i = 0; fetched && i < versions->len; i++) {
-        g_autofree char *folder = g_build_filename(cache, words_at(versions, i), NULL);
 
-        fetched = install(words_at(versions, i), folder, error);
-    }
+    bool fetched = install(version, folder, error);
     close(lock);
     return fetched;
+}
+
+void toolkits_fetch(const Words *versions, Words *notes)
+{
+    for (guint i = 0; versions && i < versions->len; i++) {
+        g_autoptr(GError) error = NULL;
+
+        if (!fetch(words_at(versions, i), &error) && !interrupt_pending())
+            words_add_unique(notes, error->message);
+    }
 }

@@ -78,12 +78,11 @@ static int compare_architectures(const void *a, const void *b)
 /* Those that ptxas knows, without their variants ("sm_90a"), and `own`. */
 static Words *list_architectures(const Toolkit *toolkit, const char *own)
 {
-    g_autoptr(Words) argv = words_of(toolkit->ptxas, "--help", NULL);
-    g_autoptr(Process) help = process_run(&(Command){argv});
+    g_autofree char *help = toolkit_help(toolkit->ptxas);
     g_autoptr(GMatchInfo) match = NULL;
     Words *names = words_of(own, NULL);
 
-    g_regex_match(text_pattern("'(sm_\\d+)'"), help->log, 0, &match);
+    g_regex_match(text_pattern("'(sm_\\d+)'"), help, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
 

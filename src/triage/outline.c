@@ -140,6 +140,7 @@ Outline *outline_new(const Workspace *workspace)
     g_autoptr(GHashTable) scopes =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 
+    outline->workspace = workspace;
     outline->pieces = g_ptr_array_new_with_free_func(piece_free);
     outline->owners = g_ptr_array_new_with_free_func(g_free);
     outline->locals = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

@@ -25,6 +25,7 @@ struct Piece {
 };
 
 typedef struct {
+    const Workspace *workspace;
     GPtrArray *pieces;   /* of Piece, each after its parent */
     GPtrArray *owners;   /* for each file, a Piece *[]: the innermost around each token, or NULL */
     GHashTable *globals; /* name to a GPtrArray of the pieces that declare it outside any scope */

@@ -93,7 +93,7 @@ static gboolean make_readable(const GMatchInfo *match, GString *text, G_GNUC_UNU
     }
 
     g_autoptr(Words) argv = words_of("c++filt", word, NULL);
-    g_autoptr(Process) filter = process_run(&(Command){argv});
+    g_autoptr(Process) filter = process_ask(argv, NULL);
     g_string_append(text, process_succeeded(filter) ? g_strchomp(filter->log) : word);
     return false;
 }

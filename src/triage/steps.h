@@ -1,13 +1,14 @@
-/* The steps of triage, in their order. Each fills in its part of the result. */
+/* The steps of triage. Each fills in its own part of the result, and adds to `notes` what it could
+ * not do. Workarounds need the rejection and the flags; the rest may run side by side. */
 #pragma once
 
 #include "triage/workspace.h"
 
 void explain_rejection(const Workspace *workspace, Triage *result);
-void annotate(const Workspace *workspace, Triage *result);
+Annotated *annotate(const Workspace *workspace, Words *notes);
 void bisect_flags(const Reduction *reduction, const TriageOptions *options, Triage *result);
-void find_workarounds(const Workspace *workspace, Triage *result);
-void bisect_toolkits(const Workspace *workspace, const GPtrArray *toolkits, Triage *result);
+void find_workarounds(const Workspace *workspace, Triage *result, Words *notes);
+void bisect_toolkits(const Workspace *workspace, Triage *result, Words *notes);
 
 void workaround_free(Workaround *workaround);
 
@@ -20,7 +21,7 @@ static inline bool stage_generates_code(Stage stage)
 bool rejection_may_be_avoided(const Rejection *rejection);
 
 /* Installs each version that the cache lacks, where toolkit_list will find it. */
-bool toolkits_fetch(const Words *versions, GError **error);
+void toolkits_fetch(const Words *versions, Words *notes);
 
 /* What `seen`, from another setting or toolkit, says of `failure`. */
 TrialResult trial_result(const Outcome *failure, const Outcome *seen);

@@ -3,6 +3,7 @@
  * only moves to a later stage must not count as fixed. */
 #include "triage/steps.h"
 
+#include "cuda/nvrtc.h"
 #include "sys/files.h"
 #include "sys/parallel.h"
 #include "sys/progress.h"
@@ -109,6 +110,14 @@ static void add_row(Matrix *matrix, const Toolkit *toolkit, Triage *result)
     g_ptr_array_add(result->toolkits, row.trial);
 }
 
+/* NVRTC from PyPI knows only its release, "13.0", which stands for any build of that. */
+static int compare_to_own(const char *version, const char *own)
+{
+    g_autofree char *release = text_capture(version, "^(\\d+\\.\\d+)");
+
+    return g_strcmp0(release, own) == 0 ? 0 : version_compare(version, own);
+}
+
 static void add_rows(Matrix *matrix, const GPtrArray *toolkits, Triage *result)
 {
     const Invocation *invocation = matrix->workspace->reduction->invocation;
@@ -117,8 +126,8 @@ static void add_rows(Matrix *matrix, const GPtrArray *toolkits, Triage *result)
         for (guint i = 0; i < toolkits->len; i++) {
             const Toolkit *toolkit = toolkits->pdata[i];
 
-            if (side * version_compare(toolkit->version, invocation->toolkit->version) > 0 &&
-                (toolkit->nvcc || invocation->tool == TOOL_PTXAS))
+            if (side * compare_to_own(toolkit->version, invocation->toolkit->version) > 0 &&
+                (toolkit->nvcc || invocation->tool != TOOL_NVCC))
                 add_row(matrix, toolkit, result);
         }
         if (side < 0)
@@ -206,8 +215,43 @@ static char *summarise(const Matrix *matrix, const Triage *result)
     return words_join(parts, "; ");
 }
 
-void bisect_toolkits(const Workspace *workspace, const GPtrArray *toolkits, Triage *result)
+/* The NVRTC of each toolkit that has one. Its version need not be that of the toolkit's nvcc. */
+static GPtrArray *nvrtc_libraries(const GPtrArray *toolkits)
 {
+    GPtrArray *libraries = g_ptr_array_new_with_free_func((GDestroyNotify)toolkit_free);
+    g_autoptr(Words) versions = words_new();
+
+    for (guint i = 0; i < toolkits->len; i++) {
+        g_autoptr(Toolkit) library = nvrtc_toolkit(((Toolkit *)toolkits->pdata[i])->root, NULL);
+
+        if (library && !words_contain(versions, library->version)) {
+            words_add(versions, library->version);
+            g_ptr_array_add(libraries, g_steal_pointer(&library));
+        }
+    }
+    return libraries;
+}
+
+/* Of Toolkit. One that cannot be had is a note, and no reason to leave out the others. */
+static GPtrArray *find_toolkits(const Workspace *workspace, Words *notes)
+{
+    g_autoptr(GError) error = NULL;
+
+    toolkits_fetch(workspace->options->fetch_versions, notes);
+
+    g_autoptr(GPtrArray) toolkits = toolkit_list(workspace->options->toolkit_places, &error);
+    if (!toolkits) {
+        if (!interrupt_pending())
+            words_addf(notes, "no other toolkits were tried: %s", error->message);
+        return g_ptr_array_new();
+    }
+    return workspace->reduction->invocation->tool == TOOL_NVRTC ? nvrtc_libraries(toolkits)
+                                                                : g_steal_pointer(&toolkits);
+}
+
+void bisect_toolkits(const Workspace *workspace, Triage *result, Words *notes)
+{
+    g_autoptr(GPtrArray) toolkits = find_toolkits(workspace, notes);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
     g_autoptr(Words) texts = workspace_texts(workspace);
     Matrix matrix = {workspace, texts, rows};

@@ -2,7 +2,6 @@
 #include "triage/steps.h"
 
 #include "sys/progress.h"
-#include "sys/watchdog.h"
 
 static void trial_free(void *data)
 {
@@ -67,37 +66,56 @@ void triage_free(Triage *result)
     g_free(result);
 }
 
-static void run_steps(const Workspace *workspace, const GPtrArray *toolkits, Triage *result)
+enum { LANE_WORKAROUNDS, LANE_ANNOTATED, LANE_TOOLKITS, LANE_COUNT };
+
+/* Each step has stretches with only one compile to make, so the steps run side by side. */
+typedef struct {
+    const Workspace *workspace;
+    Triage *result;
+    Words *notes[LANE_COUNT];
+} Lanes;
+
+static void run_lane(guint index, void *data)
 {
-    explain_rejection(workspace, result);
-    annotate(workspace, result);
-    if (!interrupt_pending())
+    const Lanes *lanes = data;
+    const Workspace *workspace = lanes->workspace;
+    Triage *result = lanes->result;
+
+    if (index == LANE_ANNOTATED) {
+        result->annotated = annotate(workspace, lanes->notes[index]);
+    } else if (index == LANE_TOOLKITS) {
+        bisect_toolkits(workspace, result, lanes->notes[index]);
+    } else {
         bisect_flags(workspace->reduction, workspace->options, result);
-    if (!interrupt_pending() && (!result->rejection || rejection_may_be_avoided(result->rejection)))
-        find_workarounds(workspace, result);
-    if (!interrupt_pending())
-        bisect_toolkits(workspace, toolkits, result);
+        if (!result->rejection || rejection_may_be_avoided(result->rejection))
+            find_workarounds(workspace, result, lanes->notes[index]);
+    }
 }
 
-Triage *triage(const Reduction *reduction, const TriageOptions *options, GError **error)
+static void run_steps(const Workspace *workspace, Triage *result)
+{
+    Lanes lanes = {workspace, result};
+
+    for (guint i = 0; i < LANE_COUNT; i++)
+        lanes.notes[i] = words_new();
+    explain_rejection(workspace, result);
+    parallel_for(LANE_COUNT, workspace->options->jobs, run_lane, &lanes);
+    for (guint i = 0; i < LANE_COUNT; i++) {
+        words_extend(result->notes, lanes.notes[i]);
+        g_ptr_array_unref(lanes.notes[i]);
+    }
+}
+
+Triage *triage(const Reduction *reduction, const TriageOptions *options)
 {
     gint64 start = g_get_monotonic_time();
     guint compiles_before = compile_count();
     g_autoptr(GError) unreadable = NULL;
-
-    if (interrupt_pending())
-        return triage_new();
-    if (options->fetch_versions && !toolkits_fetch(options->fetch_versions, error))
-        return NULL;
-
-    g_autoptr(GPtrArray) toolkits = toolkit_list(options->toolkit_places, error);
-    if (!toolkits)
-        return NULL;
-
     g_autoptr(Workspace) workspace = workspace_new(reduction, options, &unreadable);
     Triage *result = triage_new();
+
     if (workspace)
-        run_steps(workspace, toolkits, result);
+        run_steps(workspace, result);
     else
         words_addf(result->notes, "no annotated sources, workarounds or bisection: %s",
                    unreadable->message);

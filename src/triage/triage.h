@@ -7,7 +7,8 @@
 
 typedef struct {
     guint jobs;
-    CompileOptions compile;      /* those of the reduction, with `up_to` unset */
+    /* Those of the reduction, with `up_to` unset and a gate: the steps run side by side. */
+    CompileOptions compile;
     const Words *toolkit_places; /* --toolkits; may be NULL */
     /* --fetch-toolkits: versions ("12.6", "12.6.85") to get from conda-forge. May be NULL. */
     const Words *fetch_versions;
@@ -99,8 +100,11 @@ typedef struct {
 } Triage;
 
 /* For a reduction that has a `repro`. Arrays are never NULL. After a signal it returns what it has.
- * The errors are a bad --toolkits folder and a toolkit that cannot be fetched. */
-Triage *triage(const Reduction *reduction, const TriageOptions *options, GError **error);
+ */
+Triage *triage(const Reduction *reduction, const TriageOptions *options);
+
+/* Whether each is fit for `fetch_versions`. */
+bool toolkit_versions_check(const Words *versions, GError **error);
 
 /* "40 registers (+2), no spills", against `baseline` where that is measured; NULL when `resources`
  * is not. */

@@ -1,7 +1,8 @@
 /* Looks for the smallest change that makes the user's command compile. Most kinds do not help, so
  * all the rewrites of a kind are first screened together, in one compile that goes no further than
  * the failing stage and architecture. Only a kind that passes is halved down to the rewrites that
- * matter, and only what is left of it is compiled with the whole command. */
+ * matter, and only what is left of it is compiled with the whole command. Kinds are begun in their
+ * order, for as long as another workaround is worth its cost. */
 #include "triage/steps.h"
 
 #include "sys/parallel.h"
@@ -9,14 +10,14 @@
 #include "sys/watchdog.h"
 #include "triage/flag_kinds.h"
 #include "triage/patch.h"
-#include "triage/registers.h"
+#include "triage/screen.h"
 #include "triage/sites.h"
 
 #define REWRITES_PER_KIND 12
 #define SCREENS_PER_KIND 10
 #define PATCHES_WANTED 2
-/* How often a failure that comes and goes must stay away. */
-#define FLAKY_REPEATS 5
+/* In compiles of the original. */
+#define EFFORT_LIMIT 20
 
 #define STAGES(stage) (1U << (stage))
 #define OPTIMISER (1U << 31) /* the part of cicc that -O levels switch off */
@@ -54,111 +55,58 @@ typedef struct {
 typedef struct {
     const Workspace *workspace;
     Words *unchanged; /* the text of each file */
-    bool may_narrow;  /* the failure shows under narrow_command too */
+    Screen screen;
     Lead leads[G_N_ELEMENTS(kinds)];
-    GPtrArray *batch; /* of Lead, to be followed side by side */
+    gint patches, found; /* counted as they come in */
 } Hunt;
 
-/* Only the device pass of the failing architecture, which spares cudafe++ and the host's pass. */
-static Invocation *narrow_command(const Invocation *whole, const Outcome *failure)
-{
-    g_autoptr(Invocation) one = invocation_for_architecture(whole, failure->architecture);
-    g_autoptr(Words) words = invocation_flag_words(one, ROLES(ROLE_PHASE));
-
-    if (invocation_find_flag(whole, "dc"))
-        words_add(words, "-rdc=true");
-    words_add(words, failure->stage == STAGE_CICC ? "-ptx" : "-cubin");
-    return invocation_with_flags(whole, words);
-}
-
-static Verdict screen(const Hunt *hunt, const Invocation *invocation, const Words *texts)
-{
-    const Outcome *failure = hunt->workspace->reduction->failure;
-    g_autoptr(Invocation) command =
-        hunt->may_narrow ? narrow_command(invocation, failure) : invocation_copy(invocation);
-    CompileOptions options = hunt->workspace->options->compile;
-
-    options.up_to = failure;
-
-    g_autoptr(Outcome) outcome =
-        workspace_compile(hunt->workspace, command, texts, COPY_WITH_NEIGHBOURS, &options);
-    g_debug("screened: %s", outcome->message);
-    return outcome_verdict(failure, outcome);
-}
-
-static Verdict screen_rewrites(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+static Verdict screen_rewrites(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
 {
     if (lead->screens++ >= SCREENS_PER_KIND)
         return VERDICT_UNKNOWN;
 
     g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
-    return screen(hunt, hunt->workspace->reduction->invocation, texts);
-}
-
-/* Any change would pass for a cure if the unchanged copy did not fail. */
-static bool prepare_screening(Hunt *hunt)
-{
-    const Reduction *reduction = hunt->workspace->reduction;
-    const Outcome *failure = reduction->failure;
-    guint tries = reduction->failures < reduction->attempts ? FLAKY_REPEATS : 1;
-
-    hunt->may_narrow = reduction->invocation->tool == TOOL_NVCC && failure->architecture &&
-                       (failure->stage == STAGE_CICC || failure->stage == STAGE_PTXAS);
-    if (hunt->may_narrow && screen(hunt, reduction->invocation, hunt->unchanged) == VERDICT_SAME)
-        return true;
-    hunt->may_narrow = false;
-    while (tries-- > 0)
-        if (screen(hunt, reduction->invocation, hunt->unchanged) == VERDICT_SAME)
-            return true;
-    return false;
+    return screen_try(&hunt->screen, hunt->workspace->reduction->invocation, texts);
 }
 
 /* A workaround with its kind and resources, if the whole command compiles those texts. */
-static Workaround *verify(const Hunt *hunt, const Lead *lead, const Invocation *invocation,
+static Workaround *verify(Hunt *hunt, const Lead *lead, const Invocation *invocation,
                           const Words *texts)
 {
-    const Reduction *reduction = hunt->workspace->reduction;
-    Resources resources = {false};
+    Workaround workaround = {lead->kind->name};
 
-    for (guint i = reduction->failures < reduction->attempts ? FLAKY_REPEATS : 1; i > 0; i--) {
-        g_autoptr(Outcome) outcome =
-            compile_and_measure(hunt->workspace, invocation, texts, &resources);
-
-        g_debug("%s, whole command: %s", lead->kind->name, outcome->message);
-        if (outcome->kind != OUTCOME_COMPILES)
-            return NULL;
-    }
-
-    Workaround *workaround = g_new0(Workaround, 1);
-    workaround->kind = lead->kind->name;
-    workaround->resources = resources;
-    return workaround;
+    if (!screen_verify(&hunt->screen, invocation, texts, &workaround.resources))
+        return NULL;
+    g_atomic_int_inc(&hunt->found);
+    return g_memdup(&workaround, sizeof workaround);
 }
 
-static void try_flag_changes(const Hunt *hunt, Lead *lead)
+/* Once compiles have cost much, one workaround is enough: but a patch is better than a flag, which
+ * touches all the code. */
+static bool is_wanted(const Hunt *hunt, const Kind *kind)
 {
-    for (guint i = 0; i < lead->changes->len && !lead->found; i++) {
+    const Effort *effort = &hunt->screen.effort;
+
+    if (interrupt_pending())
+        return false;
+    if (kind->propose_flags)
+        return effort_is_little(effort) || g_atomic_int_get(&hunt->found) == 0;
+    return !effort_is_used_up(effort) &&
+           g_atomic_int_get(&hunt->patches) < (effort_is_little(effort) ? PATCHES_WANTED : 1);
+}
+
+static void try_flag_changes(Hunt *hunt, Lead *lead)
+{
+    for (guint i = 0; i < lead->changes->len && !lead->found && is_wanted(hunt, lead->kind); i++) {
         const FlagChange *change = lead->changes->pdata[i];
 
-        if (screen(hunt, change->invocation, hunt->unchanged) == VERDICT_GONE)
+        if (screen_try(&hunt->screen, change->invocation, hunt->unchanged) == VERDICT_GONE)
             lead->found = verify(hunt, lead, change->invocation, hunt->unchanged);
         if (lead->found) {
             lead->found->description = g_strdup(change->description);
             lead->found->args = invocation_flag_words(change->invocation, 0);
         }
     }
-}
-
-static void screen_lead(guint index, void *data)
-{
-    Hunt *hunt = data;
-    Lead *lead = &hunt->leads[index];
-
-    if (lead->changes)
-        try_flag_changes(hunt, lead);
-    else if (lead->rewrites && lead->rewrites->len > 0)
-        lead->together = screen_rewrites(hunt, lead, lead->rewrites);
-    progress_update("looking for a workaround: %s", lead->kind->name);
 }
 
 /* Borrows the elements: those from `start` up to `end`, or with `outside`, all the others. */
@@ -173,7 +121,7 @@ static GPtrArray *slice(const GPtrArray *all, guint start, guint end, bool outsi
 }
 
 /* For rewrites that cure only together, as where one bug is met in two places. */
-static GPtrArray *drop_needless(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+static GPtrArray *drop_needless(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
 {
     GPtrArray *kept = slice(rewrites, 0, rewrites->len, false);
 
@@ -188,8 +136,7 @@ static GPtrArray *drop_needless(const Hunt *hunt, Lead *lead, const GPtrArray *r
 
 /* The fewest of `rewrites` that cure, or NULL. A set that fails in another way is halved too: one
  * rewrite that does not compile may hide a cure. */
-static GPtrArray *narrow_down(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites,
-                              Verdict verdict)
+static GPtrArray *narrow_down(Hunt *hunt, Lead *lead, const GPtrArray *rewrites, Verdict verdict)
 {
     /* The first are nearest to the culprit, so the smaller part is the likelier one. */
     guint middle = (rewrites->len + 2) / 3;
@@ -206,7 +153,7 @@ static GPtrArray *narrow_down(const Hunt *hunt, Lead *lead, const GPtrArray *rew
     return verdict == VERDICT_GONE ? drop_needless(hunt, lead, rewrites) : NULL;
 }
 
-static void offer_patch(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+static void offer_patch(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
 {
     const Rewrite *first = rewrites->pdata[0];
     g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
@@ -219,14 +166,14 @@ static void offer_patch(const Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
         words_add_unique(descriptions, ((const Rewrite *)rewrites->pdata[i])->description);
     lead->found->description = words_join(descriptions, "; ");
     lead->found->place = place_new(first->file->path, first->line);
-    if (!patch_make(hunt->workspace, texts, lead->found, &lead->error))
+    if (patch_make(hunt->workspace, texts, lead->found, &lead->error))
+        g_atomic_int_inc(&hunt->patches);
+    else
         g_clear_pointer(&lead->found, workaround_free);
 }
 
-static void follow_lead(guint index, void *data)
+static void find_patch(Hunt *hunt, Lead *lead)
 {
-    const Hunt *hunt = data;
-    Lead *lead = hunt->batch->pdata[index];
     g_autoptr(GPtrArray) cure = narrow_down(hunt, lead, lead->rewrites, lead->together);
 
     progress_update("checking a workaround: %s", lead->kind->name);
@@ -238,27 +185,31 @@ static void follow_lead(guint index, void *data)
         offer_patch(hunt, lead, lead->rewrites);
 }
 
-static guint count_patches(const Hunt *hunt)
+static void follow_lead(guint index, void *data)
 {
-    guint count = 0;
+    Hunt *hunt = data;
+    Lead *lead = &hunt->leads[index];
 
-    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
-        count += hunt->leads[i].found && hunt->leads[i].found->patch;
-    return count;
+    if (!is_wanted(hunt, lead->kind))
+        return;
+    progress_update("looking for a workaround: %s", lead->kind->name);
+    if (lead->changes)
+        try_flag_changes(hunt, lead);
+    else if (lead->rewrites && lead->rewrites->len > 0)
+        lead->together = screen_rewrites(hunt, lead, lead->rewrites);
+    if (lead->together == VERDICT_GONE)
+        find_patch(hunt, lead);
 }
 
-/* Follows the leads whose screening ended in `verdict`, until there are `wanted` patches. */
-static void follow_leads(Hunt *hunt, Verdict verdict, guint wanted)
+/* The last resort, as it seldom pays: a kind whose rewrites together failed in another way. */
+static void follow_doubtful_lead(guint index, void *data)
 {
-    for (guint next = 0; next < G_N_ELEMENTS(kinds) && count_patches(hunt) < wanted;) {
-        g_ptr_array_set_size(hunt->batch, 0);
-        for (;
-             next < G_N_ELEMENTS(kinds) && hunt->batch->len < PATCHES_WANTED - count_patches(hunt);
-             next++)
-            if (hunt->leads[next].together == verdict)
-                g_ptr_array_add(hunt->batch, &hunt->leads[next]);
-        parallel_for(hunt->batch->len, hunt->workspace->options->jobs, follow_lead, hunt);
-    }
+    Hunt *hunt = data;
+    Lead *lead = &hunt->leads[index];
+
+    if (lead->together == VERDICT_OTHER && g_atomic_int_get(&hunt->patches) == 0 &&
+        is_wanted(hunt, lead->kind))
+        find_patch(hunt, lead);
 }
 
 /* A failure that goes at a lower level lies in the optimiser, which never sees how code is spelt.
@@ -292,16 +243,21 @@ static void open_leads(Hunt *hunt, const Triage *known)
     }
 }
 
-static void close_leads(Hunt *hunt, Triage *result)
+/* Kinds that ran side by side may have found more patches than are wanted; the first ones count. */
+static void close_leads(Hunt *hunt, Triage *result, Words *notes)
 {
+    guint patches = 0;
+
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
         Lead *lead = &hunt->leads[i];
 
         g_debug("%s: %u screens", lead->kind->name, lead->screens);
-        if (lead->found)
+        if (lead->found && lead->found->patch && ++patches > PATCHES_WANTED)
+            workaround_free(lead->found);
+        else if (lead->found)
             g_ptr_array_add(result->workarounds, lead->found);
         if (lead->error && !interrupt_pending())
-            words_addf(result->notes, "a workaround was found, but %s", lead->error->message);
+            words_addf(notes, "a workaround was found, but %s", lead->error->message);
         g_clear_error(&lead->error);
         g_clear_pointer(&lead->rewrites, g_ptr_array_unref);
         g_clear_pointer(&lead->changes, g_ptr_array_unref);
@@ -317,24 +273,24 @@ static int compare_spills(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-void find_workarounds(const Workspace *workspace, Triage *result)
+void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
 {
-    g_autoptr(GPtrArray) batch = g_ptr_array_new();
     g_autoptr(Words) unchanged = workspace_texts(workspace);
-    Hunt hunt = {workspace, unchanged, .batch = batch};
+    Hunt hunt = {workspace, unchanged, {workspace, effort_of(workspace->reduction, EFFORT_LIMIT)}};
 
     progress_update("looking for a workaround");
-    if (!prepare_screening(&hunt)) {
+    if (!screen_prepare(&hunt.screen, unchanged)) {
         if (!interrupt_pending())
-            words_add(result->notes, "no workarounds were tried: a copy of the files does not fail "
-                                     "as the originals do");
+            words_add(notes, "no workarounds were tried: a copy of the files does not fail as the "
+                             "originals do");
         return;
     }
     open_leads(&hunt, result);
-    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, screen_lead, &hunt);
-    follow_leads(&hunt, VERDICT_GONE, PATCHES_WANTED);
-    follow_leads(&hunt, VERDICT_OTHER, 1);
-    close_leads(&hunt, result);
+    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, follow_lead, &hunt);
+    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, follow_doubtful_lead, &hunt);
+    if (hunt.patches == 0 && effort_is_used_up(&hunt.screen.effort))
+        words_add(notes, "the search for a patch was given up, as its compiles took too long");
+    close_leads(&hunt, result, notes);
     g_ptr_array_sort(result->workarounds, compare_spills);
 }
 

@@ -212,11 +212,8 @@ static void add_host_flag(const Workspace *workspace, const Flag *flag, const ch
     g_autofree char *folder = g_strconcat(workspace->root, "/", NULL);
     g_autofree char *moved = g_strconcat(*copy ? copy : ".", "/", NULL);
 
-    for (guint i = 0; i < flag->words->len; i++) {
-        g_auto(GStrv) parts = g_strsplit(words_at(flag->words, i), folder, -1);
-
-        g_ptr_array_add(words, g_strjoinv(moved, parts));
-    }
+    for (guint i = 0; i < flag->words->len; i++)
+        g_ptr_array_add(words, text_substitute(words_at(flag->words, i), folder, moved));
 }
 
 static Invocation *relocate(const Workspace *workspace, const Invocation *invocation,

@@ -52,8 +52,24 @@ static const struct CXUnsavedFile virtual_files[] = {
     {VIRTUAL "/texture_fetch_functions.h", "", 0},
 };
 
-/* libclang refuses GPUs newer than itself, so it is
- * always told of sm_80, and the macro is set by hand. */
+/* As nvcc sets them for "900", "900a" or "1000f". */
+static void add_architecture_macros(Words *words, const char *architecture)
+{
+    char *suffix;
+    guint value = (guint)g_ascii_strtoull(architecture, &suffix, 10);
+
+    words_add(words, "-U__CUDA_ARCH__");
+    words_addf(words, "-D__CUDA_ARCH__=%u", value);
+    if (*suffix)
+        words_addf(words, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%u", value);
+    if (*suffix == 'a') {
+        words_addf(words, "-D__CUDA_ARCH_SPECIFIC__=%u", value);
+        words_addf(words, "-D__CUDA_ARCH_FEAT_SM%u_ALL", value / 10);
+    }
+}
+
+/* libclang refuses GPUs newer than itself, so it is always told of sm_80, and the macros are set by
+ * hand. */
 static Words *cuda_arguments(const char *architecture)
 {
     Words *words = words_of("-x", "cuda", "--cuda-gpu-arch=sm_80", "-nocudainc", "-nocudalib",
@@ -61,10 +77,8 @@ static Words *cuda_arguments(const char *architecture)
                             "-Xclang", "-fcuda-allow-variadic-functions",
                             architecture ? "--cuda-device-only" : "--cuda-host-only", NULL);
 
-    if (architecture) {
-        words_add(words, "-U__CUDA_ARCH__");
-        words_addf(words, "-D__CUDA_ARCH__=%s", architecture);
-    }
+    if (architecture)
+        add_architecture_macros(words, architecture);
     return words;
 }
 

@@ -1,5 +1,6 @@
 /* `ptxbisect-clang check FILE CACHE ARCHITECTURES ARGUMENT...` checks one file and answers in JSON.
- * ARCHITECTURES is a list such as "750,900" of values for __CUDA_ARCH__, or "-" for plain C or C++.
+ * ARCHITECTURES is a list such as "750,900a" of values for __CUDA_ARCH__ with the target's suffix,
+ * or "-" for plain C or C++.
  *
  * A parse of the host side has the device functions too. The device side gets parses of its own
  * only when the user's text can tell the sides apart, since a parse costs far more than the
