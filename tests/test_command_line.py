@@ -99,6 +99,25 @@ def test_what_writes_a_file_is_removed_and_nothing_else(given, left):
     assert (parsed["words"], parsed["inputs"]) == (shlex.split(left), ["k.cu"])
 
 
+@pytest.mark.parametrize(
+    ("given", "left"),
+    [
+        ("-Xcompiler @host,-O2", """-Xcompiler "'-DA=a b',-fPIC,-O2" """),
+        ("-Xcompiler=@writer -Xlinker @linker -Wl,@linker", "-Xlinker -s -Wl,-s"),
+        ("-Xptxas -optf,device", "-Xptxas -O1"),
+        ("-Xptxas -optf -Xptxas device -Xnvlink --options-file=output", "-Xptxas -O1"),
+        ("-Xcompiler @absent", "-Xcompiler @absent"),
+    ],
+)
+def test_response_files_of_other_programs_are_folded_in_less_what_writes(given, left):
+    write("host", "'-DA=a b' @writer\r\n-fPIC")
+    write("writer", '-MD -MF "a b.d"\n')
+    write("linker", "-Map m -s")
+    write("device", "-O1 -optf=output\n")
+    write("output", '--output-file "a b"')
+    assert parse("nvcc", *given.split(), "k.cu")["words"] == shlex.split(left)
+
+
 def macros_that_nvcc_sees(*flags, env=None):
     plan = run(nvcc(), "--dryrun", "-E", *flags, "k.cu", env=env, expect=0).stderr
     words = shlex.split(plan.splitlines()[-1])
@@ -143,11 +162,15 @@ def test_the_commands_own_toolkit_is_used_even_behind_ccaches_link(tmp_path):
         ("nvcc k.cu -arch", "-arch needs a value"),
         ("nvcc k.cu -optf missing", "missing"),
         ("nvcc k.cu -optf itself", "nest more than 16 deep"),
+        ("nvcc k.cu -Xptxas -optf,missing", "missing"),
+        ("nvcc k.cu -Xptxas -optf,itself", "nest more than 16 deep"),
+        ("nvcc k.cu -Wp,@twice", "nest more than 16 deep"),
         ("nvcc k.cu -optf 0", "over 1000 response files"),
     ],
 )
 def test_what_cannot_be_run_is_refused_by_name(command, reason):
     write("itself", "-optf itself")
+    write("twice", "@twice @twice")
     for level in range(13):
         write(str(level), f"-optf {level + 1} " * 9 if level < 12 else "")
     assert reason in refusal(*command.split())
@@ -175,8 +198,11 @@ def test_nothing_is_written_or_deleted_whatever_the_command_says(tmp_path):
         write(f"build/{name}", "precious")
     write("build/k.cu", "__global__ void k() {}\n")
     write("build/more", "-Xcompiler -MMD,-MF,hidden.d,-save-temps -Xcudafe --list=list.txt")
+    write("build/host", "-aux-info aux.txt -MD -MF host.d")
+    write("build/device", f"-O1 -o {tmp_path}/build/k.o")
     flags = """-forward-unknown-to-host-compiler -c k.cu -o k.o -MD -MF k.d --keep --keep-dir kept
-        --time times.csv -clean -optf more -gsplit-dwarf -Wp,-MD,wp.d -Xptxas -o,k.cubin -t2"""
+        --time times.csv -clean -optf more -gsplit-dwarf -Wp,-MD,wp.d -Xptxas -o,k.cubin -t2
+        -Xcompiler @host -Xptxas -optf,device"""
     before = snapshot("build")
     env = {"NVCC_APPEND_FLAGS": "-o appended.o", "DEPENDENCIES_OUTPUT": "env.d"}
     command = ["--out", tmp_path / "run", "--", nvcc(), *flags.split()]

@@ -8,17 +8,11 @@
 
 #include <string.h>
 
-#define RESPONSE_DEPTH_LIMIT 16
-#define RESPONSE_FILE_LIMIT 1000
-#define RESPONSE_TEXT_LIMIT_MB 16
-
 typedef struct {
     Tool tool;
-    const char *directory;
     FlagList *list;
+    ResponseFiles *responses;
     PassThrough pass_through;
-    guint depth, response_files;
-    size_t response_bytes;
 } Parser;
 
 static bool parse_words(Parser *parser, const Words *words, GError **error);
@@ -44,29 +38,14 @@ static void flag_free(void *data)
 
 static bool parse_response_file(Parser *parser, const char *name, GError **error)
 {
-    g_autofree char *path = path_absolute(name, parser->directory);
+    g_autofree char *text = response_file_enter(parser->responses, name, error);
 
-    if (parser->depth == RESPONSE_DEPTH_LIMIT)
-        return error_set(error, ERROR_INPUT,
-                         "response files nest more than %d deep at %s; does it name itself?",
-                         RESPONSE_DEPTH_LIMIT, path);
-
-    g_autofree char *text = file_read_text(path, error);
-    if (!text) {
-        g_prefix_error(error, "--options-file: ");
+    if (!text)
         return false;
-    }
-    parser->response_bytes += strlen(text);
-    if (++parser->response_files > RESPONSE_FILE_LIMIT ||
-        parser->response_bytes > (size_t)RESPONSE_TEXT_LIMIT_MB << 20)
-        return error_set(error, ERROR_INPUT,
-                         "the command has over %d response files, or over %d MB in them",
-                         RESPONSE_FILE_LIMIT, RESPONSE_TEXT_LIMIT_MB);
 
-    g_autoptr(Words) words = quoting_response_words(skip_bom(text));
-    parser->depth++;
+    g_autoptr(Words) words = quoting_response_words(text);
     bool parsed = parse_words(parser, words, error);
-    parser->depth--;
+    response_file_leave(parser->responses);
     return parsed;
 }
 
@@ -85,7 +64,7 @@ static char *value_to_keep(Parser *parser, const FlagSpec *spec, const char *val
 {
     if (spec->role == ROLE_HOST_COMPILER && strchr(value, '/')) {
         g_autofree char *path = quoting_remove(value, "\"");
-        return path_absolute(path, parser->directory);
+        return path_absolute(path, parser->responses->directory);
     }
     return pass_through_filter(&parser->pass_through, spec->short_name, value);
 }
@@ -130,12 +109,14 @@ static bool parse_known(Parser *parser, const FlagSpec *spec, const char *word, 
  * a value: we guess so when the next word looks like neither an option nor a file. */
 static bool parse_unknown(Parser *parser, const char *word, const char *next)
 {
-    PassThrough state = {0};
+    PassThrough state = {parser->responses};
     g_autofree char *kept =
         parser->tool == TOOL_NVCC ? pass_through_filter_forwarded(&state, word) : g_strdup(word);
     bool takes_next = next && next[0] != '-' && !strchr(word, '=') && !strpbrk(next, "./");
     const char *value = takes_next ? next : NULL;
 
+    if (state.error)
+        g_propagate_error(&parser->pass_through.error, state.error);
     if (!kept)
         return next && state.file_follows[RECEIVER_HOST];
     g_ptr_array_add(parser->list->flags,
@@ -163,6 +144,10 @@ static bool parse_words(Parser *parser, const Words *words, GError **error)
             i += parse_unknown(parser, word, next);
         } else if (word[0]) {
             words_add(parser->list->inputs, word);
+        }
+        if (parser->pass_through.error) {
+            g_propagate_error(error, g_steal_pointer(&parser->pass_through.error));
+            return false;
         }
     }
     return true;
@@ -196,7 +181,8 @@ static void join_values(GPtrArray *flags)
 FlagList *flag_list_parse(Tool tool, const Words *arguments, const char *directory, GError **error)
 {
     g_autoptr(FlagList) list = g_new(FlagList, 1);
-    Parser parser = {.tool = tool, .directory = directory, .list = list};
+    ResponseFiles responses = {directory};
+    Parser parser = {tool, list, &responses, {&responses}};
 
     *list = (FlagList){g_ptr_array_new_with_free_func(flag_free), words_new()};
     if (!parse_words(&parser, arguments, error))

@@ -3,6 +3,7 @@
 #include "cuda/pass_through.h"
 
 #include "cuda/quoting.h"
+#include "sys/files.h"
 #include "sys/text.h"
 
 #include <string.h>
@@ -81,17 +82,78 @@ static bool writes(PassThrough *state, Receiver receiver, const char *word)
     return is_file || state->file_follows[receiver] || text_matches(word, writers[receiver].alone);
 }
 
+/* As a shell or a GNU tool reads them. */
+static Words *words_of_text(const char *text)
+{
+    g_autoptr(Words) pieces = quoting_split(text, " \t\r\n", "\"'");
+    Words *words = words_new();
+
+    for (guint i = 0; i < pieces->len; i++)
+        g_ptr_array_add(words, quoting_remove(words_at(pieces, i), "\"'"));
+    return words;
+}
+
+/* The response files that `word` names, or NULL when it is an ordinary word. To a GNU tool, @name
+ * is one when there is no such file. */
+static Words *files_named(PassThrough *state, Receiver receiver, const char *word)
+{
+    if (receiver != RECEIVER_DEVICE_TOOL) {
+        g_autofree char *path = word[0] == '@' && receiver != RECEIVER_FRONT_END
+                                    ? path_absolute(word + 1, state->responses->directory)
+                                    : NULL;
+
+        return path && g_file_test(path, G_FILE_TEST_EXISTS) ? words_of(path, NULL) : NULL;
+    }
+
+    g_autofree char *names = state->options_file_follows
+                                 ? g_strdup(word)
+                                 : text_capture(word, WHOLE("(?:-optf|--options-file)=?(.*)"));
+    state->options_file_follows = names && !*names;
+    return names ? quoting_list_items(names, false) : NULL;
+}
+
+static void add_expanded(PassThrough *state, Receiver receiver, const Words *words, Words *all);
+
+static void add_response_file(PassThrough *state, Receiver receiver, const char *name, Words *all)
+{
+    g_autofree char *text =
+        state->error ? NULL : response_file_enter(state->responses, name, &state->error);
+
+    if (!text)
+        return;
+
+    g_autoptr(Words) words =
+        receiver == RECEIVER_DEVICE_TOOL ? quoting_response_words(text) : words_of_text(text);
+    add_expanded(state, receiver, words, all);
+    response_file_leave(state->responses);
+}
+
+static void add_expanded(PassThrough *state, Receiver receiver, const Words *words, Words *all)
+{
+    for (guint i = 0; i < words->len; i++) {
+        g_autoptr(Words) files = files_named(state, receiver, words_at(words, i));
+
+        if (!files)
+            words_add(all, words_at(words, i));
+        for (guint j = 0; files && j < files->len; j++)
+            add_response_file(state, receiver, words_at(files, j), all);
+    }
+}
+
 /* -Wp,-DA,-MD,file becomes -Wp,-DA. */
 static char *filter_parts(PassThrough *state, const char *word)
 {
     g_auto(GStrv) parts = g_strsplit(word, ",", -1);
+    g_autoptr(Words) given = words_from_strv(parts + 1);
+    g_autoptr(Words) all = words_new();
     g_autoptr(Words) kept = words_of(parts[0], NULL);
     Receiver receiver = RECEIVER_HOST;
 
     find_receiver(parts[0] + 1, &receiver);
-    for (char **part = parts + 1; *part; part++)
-        if (!writes(state, receiver, *part))
-            words_add(kept, *part);
+    add_expanded(state, receiver, given, all);
+    for (guint i = 0; i < all->len; i++)
+        if (!writes(state, receiver, words_at(all, i)))
+            words_add(kept, words_at(all, i));
     return kept->len > 1 ? words_join(kept, ",") : NULL;
 }
 
@@ -109,12 +171,8 @@ static Words *words_of_value(const char *value)
 {
     g_autoptr(Words) items = quoting_list_items(value, true);
     g_autofree char *text = words_join(items, " ");
-    g_autoptr(Words) pieces = quoting_split(text, " \t\n", "\"'");
-    Words *words = words_new();
 
-    for (guint i = 0; i < pieces->len; i++)
-        g_ptr_array_add(words, quoting_remove(words_at(pieces, i), "\"'"));
-    return words;
+    return words_of_text(text);
 }
 
 static char *value_of_words(const Words *words)
@@ -160,7 +218,10 @@ char *pass_through_filter(PassThrough *state, const char *name, const char *valu
         return g_strdup(value);
 
     g_autoptr(Words) words = words_of_value(value);
-    g_autoptr(Words) kept = filter_words(state, receiver, words);
+    g_autoptr(Words) all = words_new();
+    add_expanded(state, receiver, words, all);
+
+    g_autoptr(Words) kept = filter_words(state, receiver, all);
     g_autofree char *before = value_of_words(words);
     g_autofree char *after = value_of_words(kept);
 

@@ -1,8 +1,8 @@
-/* Options that nvcc hands on to another program, some of which make that program write a file. */
+/* Options that nvcc hands on to another program, some of which make that program write a file.
+ * That program's own response files are folded in, since they may hold such options too. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "cuda/response_file.h"
 
 typedef enum {
     RECEIVER_HOST,
@@ -14,14 +14,16 @@ typedef enum {
     RECEIVER_COUNT,
 } Receiver;
 
-/* Starts as zeros. An option and its file may come in separate flags: -Xcompiler -MF -Xcompiler f
- */
+/* An option and its file may come in separate flags: -Xcompiler -MF -Xcompiler f */
 typedef struct {
+    ResponseFiles *responses;
+    GError *error; /* of the first response file that cannot be read; the caller's to take */
     bool file_follows[RECEIVER_COUNT];
+    bool options_file_follows;
 } PassThrough;
 
 /* The value of the flag `name` ("Xcompiler"), less what writes a file; NULL when nothing is left.
- * A value with nothing to remove, or of a flag that hands nothing on, is returned as it is. */
+ * A value with nothing to change, or of a flag that hands nothing on, is returned as it is. */
 char *pass_through_filter(PassThrough *state, const char *name, const char *value);
 
 /* The same for an option that nvcc does not know and forwards to the host compiler. */
