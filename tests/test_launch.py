@@ -1,5 +1,6 @@
 """ptxbisect launch is invisible until a compiler crashes, and then keeps all that matters."""
 
+import json
 import os
 import pty
 import re
@@ -85,6 +86,15 @@ def test_a_crash_is_passed_on_and_recorded_once_without_secrets(records):
     assert not any(b"hunter2" in data for data in snapshot(record).values())
 
 
+def test_a_record_of_a_newer_format_is_refused(records):
+    write("k.ptx", CRASHING_PTX)
+    ptxbisect("launch", ptxas(), "-arch=sm_80", "k.ptx", expect=-signal.SIGSEGV)
+    [mark] = records.glob("*/ptxbisect-record.json")
+    assert json.loads(mark.read_text()) == {"format": 1}
+    write(mark, '{"format": 2}')
+    assert "has format 2" in ptxbisect("-p", mark.parent, expect=2).stderr
+
+
 def test_a_record_that_cannot_be_written_does_not_change_the_exit_code():
     write("k.ptx", CRASHING_PTX)
     command = ["launch", "--out", "k.ptx/saved", ptxas(), "-arch=sm_80", "k.ptx"]
@@ -95,16 +105,20 @@ def test_a_record_of_real_make_outlives_the_build_and_may_be_moved(tmp_path):
     tree = tmp_path / "pip tree"
     headers = ["../lib/../common.h", "linked.h", "system.h", "host.h", "variable.h"]
     includes = "".join(f'#include "{name}"\n' for name in headers)
+    includes += f"#include <{tree}/link/absolute.h>\n#include CONFIG\n"
+    write(tree / "real/absolute.h", f'#define NEXT \\\r\n  "{tree}/next.h"\r\n#include NEXT\r\n')
+    write(tree / "next.h", "")
+    write(tree / "config.h", "")
     write(tree / "src/k.cu", includes + '#ifdef __CUDA_ARCH__\n#include "kernel #1.h"\n#endif\n')
     write(tree / "src/kernel #1.h", CRASHING_CUDA)
     for path in ("common.h", "lib/unused.h", "real/linked.h", "sys/system.h", "env/variable.h"):
         write(tree / path, f"// {path}\n")
     write(tmp_path / "host/host.h", "")
     (tree / "link").symlink_to(tree / "real")
-    write(tree / "build/flags", f'-I"{tree}/link" -isystem ../sys -Xcompiler -I{tmp_path}/host')
-    write(
-        tree / "build/Makefile", f"k.o:\n\t$(NVCC) -optf flags -arch=sm_80 -cubin '{tree}/src/k.cu'"
-    )
+    write(tree / "build/host", f"-I{tmp_path}/host")
+    write(tree / "build/flags", f'-I"{tree}/link" -isystem ../sys -Xcompiler @host')
+    arguments = f"-optf flags '-DCONFIG=\"{tree}/config.h\"' -arch=sm_80 -cubin '{tree}/src/k.cu'"
+    write(tree / "build/Makefile", f"k.o:\n\t$(NVCC) {arguments}")
     env = {"CPATH": str(tree / "env"), "CCACHE_DIR": str(tmp_path / "ccache")}
     launcher = f"NVCC={BINARY} launch ccache {nvcc()}"
     log = run("make", "-C", tree / "build", launcher, env=env, expect=2).stderr

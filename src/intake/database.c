@@ -115,10 +115,23 @@ static char *locate(const char *given, GError **error)
     return NULL;
 }
 
+static bool check_record_beside(const char *database, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(database);
+    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
+
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+
+    g_autoptr(json_t) record = json_read(path, error);
+    return record && json_check_format(record, RECORD_FORMAT, path, error);
+}
+
 Database *database_read(const char *path, GError **error)
 {
     g_autofree char *found = locate(path, error);
-    g_autoptr(json_t) array = found ? json_read(found, error) : NULL;
+    g_autoptr(json_t) array =
+        found && check_record_beside(found, error) ? json_read(found, error) : NULL;
 
     if (!array)
         return NULL;

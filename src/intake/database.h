@@ -5,6 +5,10 @@
 
 #define DATABASE_NAME "compile_commands.json"
 
+/* Beside the database of a failure that `launch` saved. Clang refuses further keys within one. */
+#define RECORD_NAME "ptxbisect-record.json"
+#define RECORD_FORMAT 1
+
 typedef struct {
     char *directory; /* these three are absolute */
     char *file;

@@ -2,8 +2,8 @@
 
 #include "cuda/launcher.h"
 #include "cuda/quoting.h"
+#include "intake/absolute_includes.h"
 #include "intake/database.h"
-#include "intake/mirror.h"
 #include "sys/files.h"
 #include "sys/json.h"
 #include "sys/text.h"
@@ -23,6 +23,7 @@
 typedef struct {
     Mirror mirror;
     char *directory; /* the command's, as a real path */
+    AbsoluteIncludes includes;
     GError *error;
 } Recorder;
 
@@ -55,6 +56,17 @@ static char *keep(Recorder *recorder, const char *path)
     return is_absolute ? mirror_path_from(recorder->directory, path) : g_strdup(path);
 }
 
+static void keep_header(Recorder *recorder, const char *name)
+{
+    g_autofree char *whole =
+        g_build_filename(g_path_is_absolute(name) ? "/" : recorder->directory, name, NULL);
+    g_autofree char *real = realpath(whole, NULL);
+
+    g_free(keep(recorder, name));
+    if (real && !mirror_is_permanent(&recorder->mirror, real))
+        g_hash_table_add(recorder->includes.copied, g_steal_pointer(&real));
+}
+
 /* The preprocessor lists the files itself, spelt as it found them. A header that turned out to be
  * missing is the failure, or no part of it. */
 static void keep_headers_of_step(Recorder *recorder, const Plan *plan, const Step *step,
@@ -75,7 +87,7 @@ static void keep_headers_of_step(Recorder *recorder, const Plan *plan, const Ste
     g_autoptr(Words) names = quoting_split(joined, " \n", "");
     for (guint i = 1; i < names->len; i++) {
         g_autofree char *name = text_replace(words_at(names, i), "\\\\([ #])", "\\1");
-        g_free(keep(recorder, name));
+        keep_header(recorder, name);
     }
 }
 
@@ -87,7 +99,8 @@ static bool keep_headers(Recorder *recorder, const Invocation *invocation,
     for (guint i = 0; plan && i < plan->steps->len; i++)
         if (((const Step *)plan->steps->pdata[i])->stage == STAGE_PREPROCESS)
             keep_headers_of_step(recorder, plan, plan->steps->pdata[i], options);
-    return plan && interrupt_check(error);
+    return plan && interrupt_check(error) &&
+           absolute_includes_redirect_files(&recorder->includes, error);
 }
 
 static gboolean append_kept(const GMatchInfo *match, GString *result, void *recorder)
@@ -111,12 +124,27 @@ static void add_flag(Recorder *recorder, const Flag *flag, Words *command)
             g_ptr_array_add(command, quoting_list_item(kept));
         }
     } else if (flag->role == ROLE_HOST_FLAGS && flag->value && flag->name[0] != '-') {
+        g_autofree char *value = g_regex_replace_eval(text_pattern(HOST_PATH), flag->value, -1, 0,
+                                                      0, append_kept, recorder, NULL);
+
         words_add(command, "-Xcompiler");
-        g_ptr_array_add(command, g_regex_replace_eval(text_pattern(HOST_PATH), flag->value, -1, 0,
-                                                      0, append_kept, recorder, NULL));
+        g_ptr_array_add(command, absolute_includes_redirect(&recorder->includes, value));
+    } else if (g_str_equal(flag->name, "D")) {
+        for (guint i = 0; i < flag->words->len; i++)
+            g_ptr_array_add(
+                command, absolute_includes_redirect(&recorder->includes, words_at(flag->words, i)));
     } else {
         words_extend(command, flag->words);
     }
+}
+
+/* The folder that holds COPIES, for the names that absolute paths have become. */
+static void add_top_folder(const Recorder *recorder, Words *command)
+{
+    g_autofree char *root = mirror_path_from(recorder->directory, "/");
+
+    words_add(command, "-I");
+    g_ptr_array_add(command, g_build_filename(root, "..", NULL));
 }
 
 /* The variables that reach a stage. Others, which may be secrets, are not kept. */
@@ -154,6 +182,8 @@ static json_t *entry_for(Recorder *recorder, const Invocation *invocation)
     words_add(command, invocation_program(invocation));
     for (guint i = 0; i < invocation->flags->len; i++)
         add_flag(recorder, invocation->flags->pdata[i], command);
+    if (recorder->includes.found)
+        add_top_folder(recorder, command);
 
     guint first_input = command->len;
     for (guint i = 0; i < invocation->inputs->len; i++)
@@ -169,7 +199,10 @@ static bool fill(const char *folder, const Invocation *invocation, const Compile
     g_autofree char *database = g_build_filename(folder, DATABASE_NAME, NULL);
     g_autofree char *directory = realpath(invocation->directory, NULL);
     g_autoptr(Words) permanent = permanent_folders(invocation->toolkit);
-    Recorder recorder = {{root, permanent}, directory ? directory : invocation->directory};
+    g_autoptr(GHashTable) copied = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Recorder recorder = {{root, permanent},
+                         directory ? directory : invocation->directory,
+                         {&recorder.mirror, COPIES, copied}};
 
     if (!folder_make(root, error) || !keep_headers(&recorder, invocation, options, error)) {
         g_clear_error(&recorder.error);
@@ -182,6 +215,14 @@ static bool fill(const char *folder, const Invocation *invocation, const Compile
         return false;
     }
     return json_write(database, entries, error);
+}
+
+static bool write_format(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
+    g_autoptr(json_t) record = json_pack("{s:i}", "format", RECORD_FORMAT);
+
+    return json_write(path, record, error);
 }
 
 static char *folder_for(const Invocation *invocation, const char *parent)
@@ -207,7 +248,7 @@ char *record_write(const Invocation *invocation, const CompileOptions *options, 
         error_set(error, ERROR_MACHINE, "cannot write in %s: %s", parent, g_strerror(errno));
         return NULL;
     }
-    if (fill(draft, invocation, options, error)) {
+    if (fill(draft, invocation, options, error) && write_format(draft, error)) {
         folder_remove(folder);
         if (rename(draft, folder) == 0)
             return g_steal_pointer(&folder);

@@ -77,7 +77,7 @@ bool history_read(Night *night, GError **error)
                                     : json_pack("{s:i, s:[], s:{}, s:[]}", "format", HISTORY_FORMAT,
                                                 "groups", "kernels", "nights");
 
-    return history && format_check(history, HISTORY_FORMAT, path, error) &&
+    return history && json_check_format(history, HISTORY_FORMAT, path, error) &&
            (load(night, history) ||
             error_set(error, ERROR_INPUT, "%s is damaged; restore it, or delete it to start afresh",
                       path));

@@ -148,27 +148,13 @@ static bool check_section(const json_t *parent, const char *name, const char *pa
     return !entry || check_keys(entry, entry_keys, false, where, error);
 }
 
-bool format_check(const json_t *object, int supported, const char *path, GError **error)
-{
-    json_int_t format = json_integer_value(json_object_get(object, "format"));
-
-    if (format < 1)
-        return error_set(error, ERROR_INPUT, "%s lacks \"format\": %d", path, supported);
-    if (format > supported)
-        return error_set(error, ERROR_INPUT,
-                         "%s has format %" JSON_INTEGER_FORMAT
-                         ", and this ptxbisect reads up to %d; use a newer one",
-                         path, format, supported);
-    return true;
-}
-
 json_t *manifest_read(const char *path, GError **error)
 {
     if (!path)
         return json_object();
 
     g_autoptr(json_t) manifest = json_read(path, error);
-    if (!manifest || !format_check(manifest, MANIFEST_FORMAT, path, error) ||
+    if (!manifest || !json_check_format(manifest, MANIFEST_FORMAT, path, error) ||
         !check_keys(manifest, manifest_keys, false, path, error) ||
         !check_section(manifest, "defaults", path, error) ||
         !check_section(manifest, "matrix", path, error))
@@ -186,7 +172,8 @@ json_t *manifest_read_case(const char *path, GError **error)
     g_autoptr(json_t) entry = json_read(path, error);
 
     if (!entry ||
-        (json_object_get(entry, "format") && !format_check(entry, MANIFEST_FORMAT, path, error)) ||
+        (json_object_get(entry, "format") &&
+         !json_check_format(entry, MANIFEST_FORMAT, path, error)) ||
         !check_keys(entry, entry_keys, true, path, error))
         return NULL;
     if (!is_text(json_object_get(entry, "input"))) {

@@ -29,6 +29,3 @@ bool entry_expects_failure(const json_t *entry, const char *version);
 
 /* Whether `outcome` is the failure that the entry describes. */
 bool entry_describes(const json_t *entry, const char *version, const Outcome *outcome);
-
-/* Refuses a stored file whose "format" is missing, or newer than `supported`. */
-bool format_check(const json_t *object, int supported, const char *path, GError **error);

@@ -74,7 +74,7 @@ bool store_load(Store *store, const char *path, GError **error)
         g_autoptr(json_t) line = json_loads(text, 0, NULL);
 
         if (json_object_get(line, "format"))
-            readable = format_check(line, STORE_FORMAT, path, error);
+            readable = json_check_format(line, STORE_FORMAT, path, error);
         else
             load_line(store, line);
     }

@@ -63,3 +63,17 @@ bool json_write(const char *path, const json_t *value, GError **error)
 
     return file_write(path, text, error);
 }
+
+bool json_check_format(const json_t *object, int supported, const char *path, GError **error)
+{
+    json_int_t format = json_integer_value(json_object_get(object, "format"));
+
+    if (format < 1)
+        return error_set(error, ERROR_INPUT, "%s lacks \"format\": %d", path, supported);
+    if (format > supported)
+        return error_set(error, ERROR_INPUT,
+                         "%s has format %" JSON_INTEGER_FORMAT
+                         ", and this ptxbisect reads up to %d; use a newer one",
+                         path, format, supported);
+    return true;
+}

@@ -21,3 +21,6 @@ Words *json_to_words(const json_t *array);
 json_t *json_read(const char *path, GError **error);
 char *json_format(const json_t *value);
 bool json_write(const char *path, const json_t *value, GError **error);
+
+/* Refuses a stored file whose "format" is missing, or newer than `supported`. */
+bool json_check_format(const json_t *object, int supported, const char *path, GError **error);
