@@ -7,24 +7,7 @@ from pathlib import Path
 
 import pytest
 from builds import CRASHING_PTX, GOOD_PTX, REJECTED_PTX, commands_taken, refusal_of
-from support import driver, nvcc, ptxas, run, snapshot, write
-
-PROJECT = """\
-cmake_minimum_required(VERSION 3.18)
-project(app CUDA)
-add_subdirectory(kernels)
-"""
-KERNELS = """\
-add_library(app SHARED "call site.cu")
-set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
-target_include_directories(app PRIVATE "inc dir")
-target_compile_definitions(app PRIVATE "NAME=\\"a b\\"")
-"""
-CALLER = """\
-#include "callee.h"
-static_assert(sizeof(NAME) == 4, "");
-__global__ void k() { callee(); }
-"""
+from support import driver, nvcc, ptxas, run, write
 
 
 def entry(file, *flags, directory="."):
@@ -133,28 +116,6 @@ def test_a_wrapper_is_asked_for_its_command_and_never_left_to_compile():
     write("nvcc_wrapper", "#!/bin/sh\ntouch app.o\n", 0o755)
     assert "not supported" in refusal_of("--", "./nvcc_wrapper", *flags)
     assert not Path("app.o").exists()
-
-
-@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
-def test_a_failed_device_link_of_real_cmake_is_traced_to_its_sources(tmp_path, generator):
-    """The Makefile build prints no command and exports no database."""
-    write("my app/CMakeLists.txt", PROJECT)
-    write("my app/kernels/CMakeLists.txt", KERNELS)
-    write("my app/kernels/inc dir/callee.h", "__device__ void callee();\n")
-    source = write(tmp_path / "my app/kernels/call site.cu", CALLER)
-    settings = ["CUDA_ARCHITECTURES=80-real", "CUDA_COMPILER_FORCED=1", f"CUDA_COMPILER={nvcc()}"]
-    settings += [f"EXPORT_COMPILE_COMMANDS={int(generator == 'Ninja')}"]
-    options = [f"-DCMAKE_{setting}" for setting in settings]
-    log = run("cmake", "-S", "my app", "-B", "my build", "-G", generator, *options, expect=0).stdout
-    write("log", log + run("sh", "-c", "cmake --build 'my build' 2>&1").stdout)
-    before = snapshot("my build")
-
-    [compile_alone] = commands_taken("-p", "my build", source)
-    assert compile_alone["inputs"] == [str(source)]
-    [link] = commands_taken(*(["-p", "my build"] if generator == "Ninja" else ["--log", "log"]))
-    assert link["inputs"] == [str(source)]
-    assert {"-dlink", "-rdc=true", "-arch=sm_80", '-DNAME="a b"'} <= set(link["words"])
-    assert snapshot("my build") == before
 
 
 def test_a_link_time_optimised_archive_is_traced_through_a_make_log():

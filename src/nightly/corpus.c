@@ -1,7 +1,7 @@
 /* Lists the kernels, and gives each its entry from the manifest. */
 #include "nightly/corpus.h"
 
-#include "intake/database.h"
+#include "intake/build_tree.h"
 #include "report/folder.h"
 #include "sys/files.h"
 #include "sys/text.h"
@@ -198,10 +198,9 @@ Corpus *corpus_of_folder(const char *folder, const char *manifest_path, GError *
 
 /* Names must not change as files come and go, so they count from the folder that holds the build,
  * or from the source tree that CMake has recorded. */
-static char *root_of_build(const Database *database)
+static char *root_of_build(const char *given, const Database *database)
 {
-    g_autofree char *path = path_absolute(database->path, NULL);
-    g_autofree char *build = g_path_get_dirname(path);
+    g_autofree char *build = build_tree_folder(given);
     g_autofree char *cache_path = g_build_filename(build, "CMakeCache.txt", NULL);
     g_autofree char *cache = file_read_text(cache_path, NULL);
     char *sources =
@@ -235,8 +234,8 @@ static bool add_entry(Listing *listing, const DatabaseEntry *entry, const char *
 Corpus *corpus_of_build(const char *build, const char *manifest_path, const char *cuda_root,
                         GError **error)
 {
-    g_autoptr(Database) database = database_read(build, error);
-    g_autofree char *root = database ? root_of_build(database) : NULL;
+    g_autoptr(Database) database = build_tree_read(build, false, error);
+    g_autofree char *root = database ? root_of_build(build, database) : NULL;
     g_auto(Listing) listing = {0};
 
     if (!database || !listing_begin(&listing, root, manifest_path, error))
