@@ -29,6 +29,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PTXBISECT_BUILD", ROOT / "build"))
 ARCHITECTURE = "-arch=sm_80"
 FAILING_KERNELS = 20
 
@@ -244,7 +245,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
-    parser.add_argument("--binary", type=Path, default=ROOT / "build/ptxbisect")
+    parser.add_argument("--binary", type=Path, default=BUILD / "ptxbisect")
     parser.add_argument("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--kernels", type=int, default=1000)
     parser.add_argument("--cuda-kernels", type=int, default=5, help="how many of them are .cu")

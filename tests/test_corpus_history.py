@@ -270,6 +270,14 @@ def test_sick_machine_is_not_news_and_fixes_nothing(tmp_path):
     assert statuses(night(corpus, "--cuda", cuda, expect=0)) == {"a.ptx": "known", "b.ptx": "pass"}
 
 
+def test_a_bug_that_many_kernels_meet_costs_one_health_check(tmp_path):
+    corpus = make_corpus(tmp_path / "k", {"a.ptx": CRASH, "b.ptx": CRASH, "c.ptx": OTHER_CRASH})
+    cuda = stand_in(tmp_path / "cuda", f'echo "${{input##*/}}" >>{tmp_path}/seen')
+    night(corpus, "--cuda", cuda, "-j1", expect=1)
+    seen = (tmp_path / "seen").read_text().split()
+    assert (seen.count("good.ptx"), seen.count("b.ptx")) == (2, 2)
+
+
 def test_merged_shards_equal_a_single_run(tmp_path):
     texts = [CRASH, OTHER_CRASH, REJECTED, GOOD]
     corpus = make_corpus(tmp_path / "k", {f"{n}.ptx": texts[n % 4] for n in range(8)})

@@ -22,12 +22,13 @@ typedef struct {
     GPtrArray *cells; /* those still to do */
     gint done, failing;
     GMutex lock;
-    GError *fatal; /* the journal cannot be written */
+    GError *fatal;       /* the journal cannot be written */
+    GHashTable *genuine; /* see failure_identity: those that were not the machine's fault */
 } Work;
 
 /* One cell on its way. */
 typedef struct {
-    Night *night;
+    Work *work;
     const Cell *cell;
     const Invocation *invocation;
     Result *result;
@@ -49,6 +50,7 @@ static Result *recall(Night *night, const Invocation *invocation, const char *ke
  */
 static void fingerprint(const Job *job, const Compilation *compilation)
 {
+    const Night *night = job->work->night;
     const Invocation *invocation = job->invocation;
     Result *result = job->result;
     g_autoptr(Words) read = compilation_files_read(compilation);
@@ -66,11 +68,10 @@ static void fingerprint(const Job *job, const Compilation *compilation)
         return;
 
     g_free(result->headers);
-    result->headers = store_add_headers(job->night->store, headers);
-    result->contents =
-        fingerprint_contents(job->night->prints, invocation, result->headers, headers);
-    if (fingerprints_outdated(job->night->prints, inputs) ||
-        fingerprints_outdated(job->night->prints, headers))
+    result->headers = store_add_headers(night->store, headers);
+    result->contents = fingerprint_contents(night->prints, invocation, result->headers, headers);
+    if (fingerprints_outdated(night->prints, inputs) ||
+        fingerprints_outdated(night->prints, headers))
         g_clear_pointer(&result->contents, g_free);
 }
 
@@ -111,6 +112,43 @@ static bool needs_confirming(const Cell *cell, const Outcome *failure)
            !entry_describes(cell->kernel->entry, cell->column->toolkit->version, failure);
 }
 
+/* Equal for the same failure of the same command on another file. NULL for one that says too little
+ * to be recognised, such as a hang, or a crash without a stack. */
+static char *failure_identity(const Invocation *invocation, const Outcome *failure)
+{
+    if (failure->kind != OUTCOME_REJECT && failure->kind != OUTCOME_ICE && !failure->stack)
+        return NULL;
+
+    g_autoptr(Words) parts = invocation_flag_words(invocation, 0);
+    g_autoptr(Words) more =
+        words_of(invocation_program(invocation), invocation->directory, stage_name(failure->stage),
+                 failure->signature, failure->stack, NULL);
+
+    words_extend(parts, more);
+    words_extend(parts, failure->errors);
+    words_extend(parts, invocation->environment);
+    return digest_of_words(parts);
+}
+
+/* A health check costs a compile, so a bug that many kernels meet gets one. */
+static bool check_health(const Job *job, const Outcome *failure, const CompileOptions *options,
+                         GError **error)
+{
+    Work *work = job->work;
+    g_autofree char *identity = failure_identity(job->invocation, failure);
+
+    g_mutex_lock(&work->lock);
+    bool is_genuine = identity && g_hash_table_contains(work->genuine, identity);
+    g_mutex_unlock(&work->lock);
+    if (!is_genuine && !health_check(job->invocation, failure, options, error))
+        return false;
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
+    if (identity)
+        g_hash_table_add(work->genuine, g_steal_pointer(&identity));
+    return true;
+}
+
 static bool run_compiler(Job *job, GError **error)
 {
     const CompileOptions options = {.limits = limits_or_defaults(job->cell->limits)};
@@ -121,8 +159,8 @@ static bool run_compiler(Job *job, GError **error)
 
     bool fails = outcome->kind != OUTCOME_COMPILES;
     bool confirm = fails && needs_confirming(job->cell, outcome);
-    if (fails && (!inputs_check(job->invocation, error) ||
-                  !health_check(job->invocation, outcome, &options, error)))
+    if (fails &&
+        (!inputs_check(job->invocation, error) || !check_health(job, outcome, &options, error)))
         return false;
     job->changed = true;
     result_add_try(job->result, g_steal_pointer(&outcome));
@@ -197,7 +235,7 @@ static Result *obtain(Work *work, Cell *cell, GError **error)
         result->key = g_steal_pointer(&key);
     }
 
-    Job job = {night, cell, invocation, result, false};
+    Job job = {work, cell, invocation, result, false};
     if (!cell->reused && !run_compiler(&job, error))
         return NULL;
     if (cell->runs_checks && !result->findings)
@@ -265,7 +303,8 @@ static void do_cells(Work *work, bool retrying)
 bool night_compile(Night *night, GError **error)
 {
     gint64 began = g_get_monotonic_time();
-    Work work = {.night = night};
+    g_autoptr(GHashTable) genuine = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Work work = {.night = night, .genuine = genuine};
 
     g_mutex_init(&work.lock);
     do_cells(&work, false);
