@@ -130,7 +130,6 @@ typedef struct {
 
 /* GArrays of Declarator: of a declaration, and of a bracketed list of (template) parameters. */
 GArray *syntax_declarators(const Syntax *syntax, const Node *node);
-GArray *syntax_declarators_in(const Syntax *syntax, Span type, Span rest);
 GArray *syntax_parameters(const Syntax *syntax, Span list);
 
 /* Appends to `names`, a GArray of guint, the token of each name that the node declares in the scope

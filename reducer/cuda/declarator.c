@@ -140,7 +140,7 @@ static Declarator read_declarator(const Syntax *syntax, Span type, Span span)
     return declarator;
 }
 
-GArray *syntax_declarators_in(const Syntax *syntax, Span type, Span rest)
+static GArray *declarators_in(const Syntax *syntax, Span type, Span rest)
 {
     GArray *declarators = g_array_new(FALSE, FALSE, sizeof(Declarator));
     g_autoptr(GArray) parts = syntax_split(syntax, rest, ",");
@@ -162,7 +162,7 @@ GArray *syntax_declarators(const Syntax *syntax, const Node *node)
                      : span_is_empty(node->body) ? end
                                                  : MIN(node->body.end, end);
 
-    return syntax_declarators_in(syntax, (Span){whole.start, type_end}, (Span){type_end, end});
+    return declarators_in(syntax, (Span){whole.start, type_end}, (Span){type_end, end});
 }
 
 /* `class T`, `typename... Ts` and `template <class> class C` declare the name that follows. */

@@ -19,7 +19,7 @@ struct Belief {
     guint64 key;
     double chance; /* 0: still that of its pass */
 
-    bool in_flight, skips_sweep;
+    bool in_flight, sweeps_gently;
     bool has_failed;
     /* Of its last failure. */
     Verdict verdict;
@@ -106,7 +106,7 @@ static void mark_doomed(Round *round)
         const Offer *offer = &g_array_index(round->offers, Offer, i);
         const Splice *splice = edit_splice_at(offer->edit, 0);
         bool is_needed = offer->belief->failures && offer->belief->verdict == VERDICT_GONE &&
-                         (offer->belief->has_failed || offer->belief->skips_sweep);
+                         (offer->belief->has_failed || offer->belief->sweeps_gently);
 
         if (is_needed && offer->edit->splices->len == 1 && !splice->tokens &&
             span_length(splice->span) > 3)
@@ -118,7 +118,7 @@ static void mark_doomed(Round *round)
         Offer *offer = &g_array_index(round->offers, Offer, i);
 
         offer->is_doomed = false;
-        for (guint j = 0; j < offer->edit->splices->len && !offer->belief->skips_sweep; j++) {
+        for (guint j = 0; j < offer->edit->splices->len && !offer->belief->sweeps_gently; j++) {
             const Splice *splice = edit_splice_at(offer->edit, j);
 
             offer->is_doomed |= is_deletion(splice) && !offer->edit->moves_code &&
@@ -183,7 +183,7 @@ static void claim(guint8 *claimed, const Edit *edit)
 
 static bool goes_alone(const Offer *offer)
 {
-    return offer->belief->skips_sweep ||
+    return offer->belief->sweeps_gently ||
            ((offer->edit->is_guess || offer->grows) && offer->belief->chance < PROVED_CHANCE);
 }
 
@@ -258,7 +258,7 @@ Batch *chooser_pick(Chooser *chooser, Round *round)
     g_ptr_array_sort(batch->offers, compare_gains);
     for (guint i = 0; i < batch->offers->len; i++)
         ((Offer *)batch->offers->pdata[i])->belief->in_flight = true;
-    batch->skips_sweep = ((Offer *)batch->offers->pdata[0])->belief->skips_sweep;
+    batch->sweeps_gently = ((Offer *)batch->offers->pdata[0])->belief->sweeps_gently;
     return g_steal_pointer(&batch);
 }
 
@@ -278,9 +278,9 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
             chooser, offer,
             MAX(chance_of(chooser, offer), offer->is_bold && !batch->is_cheap ? BOLD_SURPRISE : 0),
             0);
-    belief->skips_sweep = !batch->skips_sweep && batch->sweep_mattered && !offer->grows &&
-                          chooser->grammar->sweep_gently && !offer->edit->is_guess;
-    belief->has_failed = !belief->skips_sweep;
+    belief->sweeps_gently = !batch->sweeps_gently && batch->sweep_mattered && !offer->grows &&
+                            chooser->grammar->sweep_gently && !offer->edit->is_guess;
+    belief->has_failed = !belief->sweeps_gently;
     belief->chance = 0;
     belief->failures++;
     belief->verdict = batch->verdict;

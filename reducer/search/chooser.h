@@ -9,7 +9,7 @@ typedef struct Chooser Chooser;
 typedef struct {
     Round *round;
     GPtrArray *offers; /* of the round's; the first has the largest gain */
-    bool skips_sweep;
+    bool sweeps_gently;
     /* Filled in by whoever tries it. */
     Verdict verdict;
     bool was_refused;     /* malformed or no lighter, so no compiler saw it */

@@ -143,8 +143,8 @@ static Source *make_candidate(Batch *batch, guint64 *weight)
 
     g_autoptr(Source) edited = source_apply(round->subject.source, edits, batch->offers->len);
     g_autoptr(Source) candidate =
-        (batch->skips_sweep ? round->grammar->sweep_gently : round->grammar->sweep)(&round->subject,
-                                                                                    edited);
+        (batch->sweeps_gently ? round->grammar->sweep_gently
+                              : round->grammar->sweep)(&round->subject, edited);
     *weight = candidate ? source_weight(candidate, round->grammar) : round->weight;
     if (*weight >= round->weight)
         return NULL;
