@@ -4,6 +4,8 @@
 
 /* A template may have thousands of instantiations, and each text costs an edit. */
 #define TEXTS_PER_FACT 3
+/* For what tells apart the instantiations of a kernel, any of which may be the one that fails. */
+#define TEXTS_PER_KERNEL 16
 
 struct Facts {
     GHashTable *table; /* of Fact */
@@ -13,12 +15,12 @@ struct Facts {
 
 typedef struct {
     guint64 key;
-    const char *texts[TEXTS_PER_FACT];
+    const char *text;
 } Fact;
 
-static guint64 key_of(FactKind kind, const Source *source, Span span)
+static guint64 key_of(FactKind kind, guint32 first, guint32 last, guint which)
 {
-    return hash_add(hash_add(kind, source->tokens[span.start].id), source->tokens[span.end - 1].id);
+    return hash_add(hash_add(hash_add(kind, first), last), which);
 }
 
 Facts *facts_new(void)
@@ -48,34 +50,45 @@ void facts_unref(Facts *facts)
     g_free(facts);
 }
 
+static void add(Facts *facts, FactKind kind, guint32 first, guint32 last, const char *text)
+{
+    bool tells_kernels = kind == FACT_SIZE || kind == FACT_ARGUMENTS || kind == FACT_PARAMETERS;
+    Fact fresh = {.text = g_string_chunk_insert_const(facts->texts, text)};
+
+    for (guint which = 0; which < (tells_kernels ? TEXTS_PER_KERNEL : TEXTS_PER_FACT); which++) {
+        fresh.key = key_of(kind, first, last, which);
+
+        Fact *known = g_hash_table_lookup(facts->table, &fresh.key);
+        if (!known) {
+            known = g_new(Fact, 1);
+            *known = fresh;
+            g_hash_table_add(facts->table, known);
+        }
+        if (known->text == fresh.text)
+            return;
+    }
+}
+
 void facts_add(Facts *facts, FactKind kind, const Source *source, Span span, const char *text)
 {
-    guint64 key = key_of(kind, source, span);
-    Fact *fact = g_hash_table_lookup(facts->table, &key);
-    const char *kept = g_string_chunk_insert_const(facts->texts, text);
+    add(facts, kind, source->tokens[span.start].id, source->tokens[span.end - 1].id, text);
+}
 
-    if (!fact) {
-        fact = g_new0(Fact, 1);
-        fact->key = key;
-        g_hash_table_add(facts->table, fact);
-    }
-    for (guint i = 0; i < TEXTS_PER_FACT; i++) {
-        if (!fact->texts[i] || fact->texts[i] == kept) {
-            fact->texts[i] = kept;
-            return;
-        }
-    }
+void facts_add_by_id(Facts *facts, FactKind kind, guint32 id, const char *text)
+{
+    add(facts, kind, id, id, text);
 }
 
 const char *facts_get(const Facts *facts, FactKind kind, const Source *source, Span span,
                       guint which)
 {
-    if (span_is_empty(span) || which >= TEXTS_PER_FACT)
+    if (span_is_empty(span))
         return NULL;
 
-    guint64 key = key_of(kind, source, span);
+    guint64 key =
+        key_of(kind, source->tokens[span.start].id, source->tokens[span.end - 1].id, which);
     const Fact *fact = g_hash_table_lookup(facts->table, &key);
-    return fact ? fact->texts[which] : NULL;
+    return fact ? fact->text : NULL;
 }
 
 bool facts_are_empty(const Facts *facts)

@@ -6,14 +6,17 @@
 #include "reducer/source.h"
 
 typedef enum {
-    FACT_TYPE,      /* of an expression, or of the declared name: its canonical spelling */
-    FACT_VALUE,     /* of a constant expression or name: a literal */
-    FACT_SIZE,      /* of the declared name's type, in bytes */
-    FACT_ARGUMENTS, /* on a template's name, or on the closing bracket of a call: the arguments of
-                       an instantiation, with commas */
-    FACT_USED,      /* on a function's name: the user's code reaches it */
-    FACT_CALLEE,    /* on the closing bracket of a call: the id of the name in the function's
-                       definition */
+    FACT_TYPE,       /* of an expression, or of the declared name: its canonical spelling */
+    FACT_VALUE,      /* of a constant expression or name: a literal */
+    FACT_SIZE,       /* of the declared name's type, in bytes */
+    FACT_ARGUMENTS,  /* on a template's name, or on the closing bracket of a call: the arguments of
+                        an instantiation, with commas */
+    FACT_PARAMETERS, /* on a kernel template's name: the parameter types of an instantiation, with
+                        commas */
+    FACT_USED,   /* on a function's name: the user's code reaches it. On a class template's: it is
+                    instantiated */
+    FACT_CALLEE, /* on the closing bracket of a call: the id of the name in the function's
+                    definition */
 } FactKind;
 
 typedef struct Facts Facts;
@@ -25,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_unref)
 
 /* Code in a template has one text for each instantiation; repeats are dropped. */
 void facts_add(Facts *facts, FactKind kind, const Source *source, Span span, const char *text);
+
+/* The same for a token that is known by its id. */
+void facts_add_by_id(Facts *facts, FactKind kind, guint32 id, const char *text);
 
 /* The text number `which`, from 0, or NULL. */
 const char *facts_get(const Facts *facts, FactKind kind, const Source *source, Span span,

@@ -31,8 +31,12 @@ typedef struct {
 } PassStats;
 
 /* For searches that follow one another, on one source and with one grammar. */
-typedef struct Chooser SearchMemory;
+typedef struct SearchMemory SearchMemory;
 SearchMemory *search_memory_new(const Grammar *grammar);
+/* Hands over what libclang knows of the source that the first search will start from. */
+void search_memory_take_facts(SearchMemory *memory, const Source *source, Facts *facts);
+/* Every edit gets another chance. */
+void search_memory_forget_failures(SearchMemory *memory);
 void search_memory_free(SearchMemory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchMemory, search_memory_free)
 
@@ -47,6 +51,7 @@ typedef struct {
     bool exhaustive;
     GArray *stats;        /* of PassStats, added to by name; may be NULL */
     guint patience;       /* how many compiles without a gain end it; 0: several hundred */
+    double least_gain;    /* the share of the weight below which a gain does not count for that */
     double max_seconds;   /* 0: no limit */
     SearchMemory *memory; /* carries what was learnt over to the next search; may be NULL */
 } SearchOptions;

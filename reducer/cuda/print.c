@@ -2,6 +2,7 @@
  * where an edit has brought two tokens together. */
 #include "reducer/print.h"
 
+#include "reducer/cuda/clang_view.h"
 #include "reducer/cuda/keywords.h"
 #include "reducer/cuda/spellings.h"
 #include "reducer/syntax.h"
@@ -15,6 +16,7 @@ typedef struct {
     Page *page;
     const Syntax *syntax;
     PrintStyle style;
+    const GPtrArray *respelled; /* see clang_view_new; NULL for other styles */
     guint8 *breaks; /* for each token: 0, or 1 more than the indentation of the line it starts */
 } Layout;
 
@@ -122,23 +124,16 @@ static guint column_of(const Page *page)
     return column;
 }
 
-static const char *spelling_of(const Layout *layout, const Token *token)
+static const char *spelling_of(const Layout *layout, guint index)
 {
+    const Token *token = &layout->syntax->tokens[index];
     const char *expanded = layout->style == PRINT_READABLE ? NULL : spelling_expanded(token);
 
     if (token->kind == TOKEN_FILE)
         return "";
-    if (layout->style == PRINT_FOR_CLANG && token_in(token, "__noinline__") &&
-        !token_in(token + 1, ") ,"))
-        return "";
+    if (layout->respelled && layout->respelled->pdata[index])
+        return layout->respelled->pdata[index];
     return expanded ? expanded : token->text;
-}
-
-/* C++ has no launches, and clang allows [[nodiscard]] in fewer places than gcc and nvcc do. */
-static bool troubles_clang(const Token *opener)
-{
-    return token_is(opener, "<<<") || (token_is(opener, "[") && token_is(opener + 1, "[") &&
-                                       strstr(opener[2].text, "nodiscard"));
 }
 
 /* Returns the index of the last token that it has dealt with. */
@@ -150,7 +145,7 @@ static guint write_token(Layout *layout, guint index)
     Span arguments = keyword ? syntax_group(layout->syntax, index + 4, "(") : (Span){0};
 
     if (span_is_empty(arguments) || layout->syntax->partners[index + 1] != arguments.end + 1) {
-        page_write(layout->page, index, spelling_of(layout, &tokens[index]));
+        page_write(layout->page, index, spelling_of(layout, index));
         return index;
     }
     page_write(layout->page, index, keyword);
@@ -176,10 +171,7 @@ static void write_tokens(Layout *layout)
 
         if (token->zone == ZONE_PRELUDE && layout->style == PRINT_READABLE)
             continue;
-        if (layout->style == PRINT_FOR_CLANG && troubles_clang(token)) {
-            i = syntax_skip(layout->syntax, i) - 1;
-            continue;
-        }
+
         if (layout->style != PRINT_READABLE && token->kind != TOKEN_FILE &&
             (!before || before->zone != token->zone || before->kind == TOKEN_FILE))
             mark_zone(page, token->zone);
@@ -201,7 +193,8 @@ void print_cuda(Page *page, PrintStyle style)
 {
     g_autoptr(Syntax) syntax = syntax_parse(page->source);
     g_autofree guint8 *breaks = g_new0(guint8, page->source->count + 1);
-    Layout layout = {page, syntax, style, breaks};
+    g_autoptr(GPtrArray) respelled = style == PRINT_FOR_CLANG ? clang_view_new(syntax) : NULL;
+    Layout layout = {page, syntax, style, respelled, breaks};
 
     lay_out(&layout, syntax_node(syntax, 0), 0);
     write_tokens(&layout);

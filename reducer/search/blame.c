@@ -8,10 +8,17 @@ static bool looks_declared(const Token *name)
            (before->kind == TOKEN_KEYWORD && !token_in(before, "return else new typename"));
 }
 
+static bool starts_constructor(const Source *base, Span span, guint index)
+{
+    return index == span.start && token_is(&base->tokens[index + 1], "(") &&
+           token_is(&base->tokens[span.end - 1], "}");
+}
+
 static bool removes_declaration(const Source *base, Span span, GHashTable *names)
 {
     for (guint i = span.start; i < span.end; i++)
-        if (base->tokens[i].name && looks_declared(&base->tokens[i]) &&
+        if (base->tokens[i].name &&
+            (looks_declared(&base->tokens[i]) || starts_constructor(base, span, i)) &&
             g_hash_table_contains(names, GUINT_TO_POINTER(base->tokens[i].name)))
             return true;
     return false;

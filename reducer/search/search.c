@@ -12,6 +12,13 @@
 /* The gains have dried up after this many compiles, and some for each worker, without one. */
 #define PATIENCE 400
 
+struct SearchMemory {
+    const Grammar *grammar;
+    Chooser *chooser;
+    Facts *facts;
+    guint64 described_weight; /* of the source that the facts came from */
+};
+
 typedef struct {
     guint64 weight;
     gint cancel;
@@ -22,12 +29,10 @@ typedef struct {
     const SearchOptions *options;
     GMutex lock;
     GCond changed;
-    Chooser *chooser;
+    SearchMemory *memory;
     Source *best;
     guint64 weight;
-    Facts *facts;
-    guint64 described_weight; /* of the source that the facts came from */
-    Round *round;             /* may lag behind `best` and `facts` */
+    Round *round; /* may lag behind `best` and the facts */
     GList *flights;
     bool all_passes, is_building, is_describing, is_done;
     guint compiles;
@@ -69,13 +74,14 @@ static bool round_is_stale(const Search *search)
     const Round *round = search->round;
 
     return !round || round->subject.source != search->best ||
-           round->subject.facts != search->facts || (search->all_passes && !round->has_all_passes);
+           round->subject.facts != search->memory->facts ||
+           (search->all_passes && !round->has_all_passes);
 }
 
 static void build_round(Search *search)
 {
     g_autoptr(Source) source = source_ref(search->best);
-    g_autoptr(Facts) facts = facts_ref(search->facts);
+    g_autoptr(Facts) facts = facts_ref(search->memory->facts);
     bool all_passes = search->all_passes, is_first = !search->has_gained;
 
     search->is_building = true;
@@ -84,7 +90,7 @@ static void build_round(Search *search)
     Round *round = round_new(source, facts, search->options, all_passes, is_first);
     search->build_seconds = relock(unlocked);
     search->is_building = false;
-    chooser_adopt(search->chooser, round);
+    chooser_adopt(search->memory->chooser, round);
     g_clear_pointer(&search->round, round_unref);
     search->round = round;
 }
@@ -92,7 +98,7 @@ static void build_round(Search *search)
 static bool can_describe(const Search *search)
 {
     return search->oracle->describe && !search->is_describing &&
-           search->described_weight != search->weight;
+           search->memory->described_weight != search->weight;
 }
 
 static void describe(Search *search)
@@ -100,7 +106,7 @@ static void describe(Search *search)
     g_autoptr(Source) source = source_ref(search->best);
 
     search->is_describing = true;
-    search->described_weight = search->weight;
+    search->memory->described_weight = search->weight;
 
     Unlocked unlocked = unlock(search);
     Facts *facts = search->oracle->describe(search->oracle->data, source);
@@ -109,8 +115,8 @@ static void describe(Search *search)
     search->describe_seconds += seconds;
     search->is_describing = false;
     if (facts) {
-        facts_unref(search->facts);
-        search->facts = facts;
+        facts_unref(search->memory->facts);
+        search->memory->facts = facts;
     }
 }
 
@@ -185,9 +191,10 @@ static void accept(Search *search, const Source *candidate, guint64 weight, Pass
     stats->removed += before - MIN(before, after);
     source_unref(search->best);
     search->best = source_ref(candidate);
+    if ((double)(search->weight - weight) >= search->options->least_gain * (double)weight)
+        search->fruitless = 0;
     search->weight = weight;
     search->has_gained = true;
-    search->fruitless = 0;
     /* To try such edits again on the new source is quicker than to wait for the answer. */
     for (GList *item = search->flights; item; item = item->next)
         if (((Flight *)item->data)->weight > 8 * weight + 2000)
@@ -207,7 +214,7 @@ static void try_batch(Search *search, Batch *batch)
     g_autoptr(Source) candidate = make_candidate(batch, &weight);
     relock(unlocked);
     batch->verdict = VERDICT_OTHER;
-    batch->was_refused = !candidate || chooser_foresees_loss(search->chooser, batch);
+    batch->was_refused = !candidate || chooser_foresees_loss(search->memory->chooser, batch);
     if (!batch->was_refused) {
         flight.weight = weight;
         unlocked = unlock(search);
@@ -229,7 +236,7 @@ static void try_batch(Search *search, Batch *batch)
             accept(search, candidate, weight, stats);
     }
     search->flights = g_list_remove(search->flights, &flight);
-    chooser_learn(search->chooser, batch);
+    chooser_learn(search->memory->chooser, batch);
 }
 
 static bool must_stop(const Search *search)
@@ -269,7 +276,7 @@ static void take_turn(Search *search)
                search->describe_seconds <= DESCRIBE_SHARE * search->judge_seconds) {
         describe(search);
     } else {
-        g_autoptr(Batch) batch = chooser_pick(search->chooser, search->round);
+        g_autoptr(Batch) batch = chooser_pick(search->memory->chooser, search->round);
 
         if (batch)
             try_batch(search, batch);
@@ -292,18 +299,48 @@ static void *work(void *data)
     return NULL;
 }
 
+SearchMemory *search_memory_new(const Grammar *grammar)
+{
+    SearchMemory *memory = g_new(SearchMemory, 1);
+
+    *memory = (SearchMemory){grammar, chooser_new(grammar, false), facts_new()};
+    return memory;
+}
+
+void search_memory_take_facts(SearchMemory *memory, const Source *source, Facts *facts)
+{
+    facts_unref(memory->facts);
+    memory->facts = facts;
+    memory->described_weight = source_weight(source, memory->grammar);
+}
+
+void search_memory_forget_failures(SearchMemory *memory)
+{
+    chooser_free(memory->chooser);
+    memory->chooser = chooser_new(memory->grammar, false);
+}
+
+void search_memory_free(SearchMemory *memory)
+{
+    chooser_free(memory->chooser);
+    facts_unref(memory->facts);
+    g_free(memory);
+}
+
 Source *search(const Source *start, const Oracle *oracle, const SearchOptions *options)
 {
-    g_autoptr(Chooser) chooser = chooser_new(options->grammar, options->exhaustive);
+    g_autoptr(SearchMemory) own = g_new(SearchMemory, 1);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     Search state = {oracle,
                     options,
-                    .chooser = options->memory ? options->memory : chooser,
+                    .memory = options->memory ? options->memory : own,
                     .best = source_ref(start),
                     .weight = source_weight(start, options->grammar),
-                    .facts = facts_new(),
+
                     .began = g_get_monotonic_time()};
 
+    *own = (SearchMemory){options->grammar, chooser_new(options->grammar, options->exhaustive),
+                          facts_new()};
     g_mutex_init(&state.lock);
     g_cond_init(&state.changed);
     for (guint i = 1; i < options->jobs; i++)
@@ -312,18 +349,8 @@ Source *search(const Source *start, const Oracle *oracle, const SearchOptions *o
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
     g_clear_pointer(&state.round, round_unref);
-    facts_unref(state.facts);
+
     g_cond_clear(&state.changed);
     g_mutex_clear(&state.lock);
     return state.best;
-}
-
-SearchMemory *search_memory_new(const Grammar *grammar)
-{
-    return chooser_new(grammar, false);
-}
-
-void search_memory_free(SearchMemory *memory)
-{
-    chooser_free(memory);
 }

@@ -6,8 +6,10 @@
 #include "clang/request.h"
 
 #define SPELLING_LIMIT 400
+#define KERNEL_SPELLING_LIMIT 4000
 /* Of each piece of a template, only the first few instantiations give types and values. */
 #define INSTANTIATION_LIMIT 3
+#define KERNEL_INSTANTIATION_LIMIT 16
 
 typedef struct {
     GHashTable *seen;   /* of cursors */
@@ -23,16 +25,37 @@ static void answer_at(FactKind kind, CXCursor named, const char *text)
     answer(kind, offset, offset + 1, text);
 }
 
-/* NULL for a type that cannot be written down. */
+/* NULL for text that cannot be written in a program. */
+static char *writable(const char *text, gsize limit)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "(anonymous namespace)::", -1);
+    g_autofree char *plain = g_strjoinv("", parts);
+    bool is_usable = strlen(plain) < limit && !strstr(plain, "(lambda") &&
+                     !strstr(plain, "(unnamed") && !strstr(plain, "(anonymous") &&
+                     !strstr(plain, "type-parameter");
+
+    return is_usable ? g_steal_pointer(&plain) : NULL;
+}
+
 static char *spell(CXType type)
 {
     g_autofree char *text = string_take(clang_getTypeSpelling(clang_getCanonicalType(type)));
-    bool is_usable = *text && strlen(text) < SPELLING_LIMIT && !strstr(text, "(lambda") &&
-                     !strstr(text, "(unnamed") && !strstr(text, "(anonymous") &&
-                     !strstr(text, "type-parameter") && text[0] != '<' &&
-                     !g_str_equal(text, "auto");
 
-    return is_usable ? g_steal_pointer(&text) : NULL;
+    return *text && text[0] != '<' && !g_str_equal(text, "auto") ? writable(text, SPELLING_LIMIT)
+                                                                 : NULL;
+}
+
+static enum CXChildVisitResult find_annotation(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                               G_GNUC_UNUSED CXClientData data)
+{
+    return cursor.kind == CXCursor_AnnotateAttr ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+/* See reducer/cuda/clang_view.c. */
+static bool is_kernel(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionDecl && clang_Cursor_hasAttrs(cursor) &&
+           clang_visitChildren(cursor, find_annotation, NULL);
 }
 
 static void follow(Walk *walk, CXCursor cursor)
@@ -72,14 +95,17 @@ static char *template_arguments(CXCursor instance)
     g_autofree char *opening = g_strconcat(name, "<", NULL);
     const char *start = strstr(text, opening);
     clang_PrintingPolicy_dispose(policy);
-    if (!start || strstr(text, "(lambda") || strstr(text, "(unnamed"))
+    if (!start)
         return NULL;
     start += strlen(opening);
 
     const char *end = start;
     for (int depth = 1; *end && (depth += (*end == '<') - (*end == '>')) > 0;)
         end++;
-    return *end && end - start < SPELLING_LIMIT ? g_strndup(start, end - start) : NULL;
+
+    g_autofree char *arguments = g_strndup(start, end - start);
+    return *end ? writable(arguments, is_kernel(instance) ? KERNEL_SPELLING_LIMIT : SPELLING_LIMIT)
+                : NULL;
 }
 
 static bool is_instance(CXCursor cursor)
@@ -204,13 +230,30 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
     return CXChildVisit_Recurse;
 }
 
+static void tell_parameters(CXCursor kernel)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(kernel));
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    for (int i = 0; i < clang_getNumArgTypes(type); i++) {
+        g_autofree char *spelling = string_take(clang_getTypeSpelling(clang_getArgType(type, i)));
+
+        g_string_append_printf(list, "%s%s", i ? ", " : "", spelling);
+    }
+
+    g_autofree char *text = writable(list->str, KERNEL_SPELLING_LIMIT);
+    if (text)
+        answer_at(FACT_PARAMETERS, kernel, text);
+}
+
 static void walk_definition(Walk *walk, CXCursor definition)
 {
     void *offset = GUINT_TO_POINTER(cursor_position(definition).offset);
     guint visits = GPOINTER_TO_UINT(g_hash_table_lookup(walk->visits, offset));
 
     g_hash_table_insert(walk->visits, offset, GUINT_TO_POINTER(visits + 1));
-    walk->is_quiet = visits >= INSTANTIATION_LIMIT;
+    walk->is_quiet = visits >= INSTANTIATION_LIMIT &&
+                     (visits >= KERNEL_INSTANTIATION_LIMIT || !is_kernel(definition));
     if (is_function(definition) && visits == 0)
         answer_at(FACT_USED, definition, "1");
     if (!walk->is_quiet && is_instance(definition)) {
@@ -218,6 +261,8 @@ static void walk_definition(Walk *walk, CXCursor definition)
 
         if (arguments)
             answer_at(FACT_ARGUMENTS, definition, arguments);
+        if (is_kernel(definition))
+            tell_parameters(definition);
     }
     if (is_class(definition)) {
         clang_Type_visitFields(clang_getCursorType(definition), follow_field, walk);
@@ -225,6 +270,13 @@ static void walk_definition(Walk *walk, CXCursor definition)
         visit(definition, definition, walk);
         clang_visitChildren(definition, visit, walk);
     }
+}
+
+static bool is_class_marker(CXCursor cursor)
+{
+    g_autofree char *name = cursor.kind == CXCursor_FunctionDecl ? cursor_spelling(cursor) : NULL;
+
+    return g_strcmp0(name, "__instantiated") == 0;
 }
 
 /* Starts from what is emitted whether or not it is used, and from the instantiations, some of which
@@ -235,10 +287,12 @@ static enum CXChildVisitResult find_roots(CXCursor cursor, G_GNUC_UNUSED CXCurso
     bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
                     cursor.kind == CXCursor_UnexposedDecl || is_class(cursor);
 
-    if (is_typed_declaration(cursor) && clang_isCursorDefinition(cursor) &&
-        !(is_function(cursor) && clang_Cursor_isFunctionInlined(cursor) &&
-          cursor_in_system_header(cursor) &&
-          clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))))
+    if (is_class_marker(cursor))
+        answer(FACT_USED, clang_Cursor_getTemplateArgumentUnsignedValue(cursor, 0), 0, "1");
+    else if (is_typed_declaration(cursor) && clang_isCursorDefinition(cursor) &&
+             !(is_function(cursor) && clang_Cursor_isFunctionInlined(cursor) &&
+               cursor_in_system_header(cursor) &&
+               clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))))
         follow(walk, cursor);
     return is_scope ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }

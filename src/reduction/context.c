@@ -14,6 +14,11 @@ double context_seconds(const Context *context)
     return (double)(g_get_monotonic_time() - context->began) / G_USEC_PER_SEC;
 }
 
+double context_budget(const Context *context, double compiles)
+{
+    return compiles * MAX(context->compile_seconds, 1);
+}
+
 bool context_must_stop(Context *context)
 {
     double limit = context->options->time_limit_seconds;

@@ -22,6 +22,9 @@ typedef struct {
 
 double context_seconds(const Context *context);
 
+/* The seconds that so many compiles of the original take, each counted as one at least. */
+double context_budget(const Context *context, double compiles);
+
 /* Out of time, interrupted or in trouble. */
 bool context_must_stop(Context *context);
 

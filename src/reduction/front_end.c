@@ -1,5 +1,5 @@
 /* The answers are lines of "KIND START END TEXT", with byte offsets into the text that we print.
- * KIND is a FactKind, or -1 for an error. */
+ * KIND is a FactKind, or -1 for an error. Where END is 0, START is the id of a token. */
 #include "reduction/front_end.h"
 
 #include "reducer/print.h"
@@ -15,6 +15,7 @@
 typedef struct {
     int kind;
     Span span;
+    guint32 id; /* in place of an empty span */
     const char *text;
 } Answer;
 
@@ -65,8 +66,10 @@ static bool next_answer(char **rest, const Printed *printed, Answer *answer)
     *end = '\0';
     *rest = end + 1;
     answer->kind = (int)g_ascii_strtoll(at, &at, 10);
-    answer->span.start = token_from(printed, g_ascii_strtoull(at, &at, 10));
-    answer->span.end = token_from(printed, g_ascii_strtoull(at, &at, 10));
+
+    guint64 from = g_ascii_strtoull(at, &at, 10), to = g_ascii_strtoull(at, &at, 10);
+    answer->span = (Span){token_from(printed, from), token_from(printed, to)};
+    answer->id = to == 0 ? from : 0;
     answer->text = at + (*at == ' ');
     return true;
 }
@@ -80,7 +83,9 @@ static void add_fact(Facts *facts, const Source *source, const Printed *printed,
 
         answer.text = id = g_strdup_printf("%u", source->tokens[callee].id);
     }
-    if (answer.kind >= 0 && !span_is_empty(answer.span))
+    if (answer.id)
+        facts_add_by_id(facts, answer.kind, answer.id, answer.text);
+    else if (answer.kind >= 0 && !span_is_empty(answer.span))
         facts_add(facts, answer.kind, source, answer.span, answer.text);
 }
 

@@ -6,6 +6,7 @@
 #include "reducer/units.h"
 #include "reduction/places.h"
 #include "sys/files.h"
+#include "sys/parallel.h"
 
 #define REPAIR_LIMIT 4
 /* Behind this much library the PTX is too large for its reduction to pay as a guide. */
@@ -78,15 +79,36 @@ static bool pin_missed_names(Source *whole, const Outcome *outcome)
     return pin(whole, names);
 }
 
+typedef struct {
+    Trial *trial;
+    Isolated *isolated;
+    Verdict verdict;
+} Attempt;
+
+static void compile_or_describe(guint index, void *data)
+{
+    Attempt *attempt = data;
+    Isolated *isolated = attempt->isolated;
+
+    if (index == 0)
+        isolated->outcome =
+            trial_reproduce(attempt->trial, isolated->source, &attempt->verdict, &isolated->ptx);
+    else
+        isolated->facts = trial_describe(attempt->trial, isolated->source);
+}
+
 static bool try_source(Trial *trial, Isolated *isolated, Source *source)
 {
-    Verdict verdict;
+    Attempt attempt = {trial, isolated};
 
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
+    g_clear_pointer(&isolated->facts, facts_unref);
     isolated->source = source;
     trial->shortcut->has_line_info &= source->count <= LINE_INFO_TOKENS;
-    isolated->outcome = trial_reproduce(trial, source, &verdict, &isolated->ptx);
+    parallel_for(2, trial->context->options->jobs, compile_or_describe, &attempt);
+
+    Verdict verdict = attempt.verdict;
     g_debug("pruned to %u tokens, %u with the prelude: %.3000s", source_size(source), source->count,
             verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
     if (verdict != VERDICT_SAME && trial->shortcut->has_line_info &&
@@ -141,6 +163,7 @@ void isolated_free(Isolated *isolated)
 {
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
+    g_clear_pointer(&isolated->facts, facts_unref);
     g_free(isolated->ptx);
     g_clear_pointer(&isolated->libraries, libraries_free);
     g_free(isolated);

@@ -6,7 +6,8 @@
 typedef struct {
     Source *source;
     Outcome *outcome;
-    char *ptx; /* for a ptxas failure: what cicc made of `source`, if that has line info */
+    Facts *facts; /* of `source`, or NULL */
+    char *ptx;    /* for a ptxas failure: what cicc made of `source`, if that has line info */
     Libraries *libraries;
 } Isolated;
 

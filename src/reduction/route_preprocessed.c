@@ -10,13 +10,17 @@
 
 /* These leave every surviving token where the user wrote it. */
 #define DELETING_PASSES "focus libraries uninstantiated unused declarations statements bodies"
-/* Budgets, in compiles of the original: both steps only prepare the way. */
+/* Budgets, in compiles of the original: these steps only prepare the way. */
 #define DELETING_COMPILES 6
 #define GUIDING_COMPILES 1.5
+#define USER_COMPILES 3
+/* And for a last look at every edit, which matters where a compile of the result is cheap. */
+#define REVIEW_COMPILES 1.5
 /* Less than this is a few typedefs, not a library that the failure passes through. */
 #define LIBRARY_TOKENS 60
 #define SMALL_PTX_TOKENS 80
-#define USER_PATIENCE 10
+#define USER_PATIENCE 20
+#define USER_LEAST_GAIN 0.01
 
 typedef struct {
     Context *context;
@@ -34,7 +38,7 @@ static Source *guide_by_ptx(Context *context, const Isolated *isolated, const So
 {
     g_autoptr(Source) ptx = source_lex(LANGUAGE_PTX, isolated->ptx, "candidate.ptx");
     Source *reduced = *remains =
-        reduce_ptx(context, ptx, false, GUIDING_COMPILES * MAX(context->compile_seconds, 1));
+        reduce_ptx(context, ptx, false, context_budget(context, GUIDING_COMPILES));
     Source *marked = source_copy(start);
 
     /* A resumed run is past this point, and its lines are others. */
@@ -118,15 +122,18 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
     const guint users = 1 << ZONE_USER;
 
     if (!context->options->skips_needed) {
-        advance(
-            trial, &source,
-            (SearchOptions){.zones = users,
-                            .only_passes = DELETING_PASSES,
-                            .max_seconds = DELETING_COMPILES * MAX(context->compile_seconds, 1)});
+        advance(trial, &source,
+                (SearchOptions){.zones = users,
+                                .only_passes = DELETING_PASSES,
+                                .max_seconds = context_budget(context, DELETING_COMPILES)});
         places_note_needed(context, source);
     }
     /* While a library makes each compile dear, polishing can wait. */
-    advance(trial, &source, (SearchOptions){.zones = users, .patience = USER_PATIENCE});
+    advance(trial, &source,
+            (SearchOptions){.zones = users,
+                            .patience = USER_PATIENCE,
+                            .least_gain = USER_LEAST_GAIN,
+                            .max_seconds = context_budget(context, USER_COMPILES)});
 
     trial->libraries = NULL;
 
@@ -134,6 +141,11 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
         library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
     if (!context_must_stop(context))
         advance(trial, &source, (SearchOptions){.zones = users | 1 << ZONE_LIBRARY});
+    search_memory_forget_failures(trial->memory);
+    if (!context_must_stop(context))
+        advance(trial, &source,
+                (SearchOptions){.zones = users | 1 << ZONE_LIBRARY,
+                                .max_seconds = context_budget(context, REVIEW_COMPILES)});
     if (users_part)
         places_note_culprits(context, users_part);
 
@@ -166,6 +178,8 @@ RouteResult route_preprocessed(Context *context)
     g_autoptr(Source) start =
         isolated ? trial_begin(&trial, isolated->source, isolated->outcome, &error) : NULL;
 
+    if (start && isolated->facts)
+        search_memory_take_facts(trial.memory, isolated->source, g_steal_pointer(&isolated->facts));
     if (error)
         context_trouble(context, error);
     return start ? reduce_isolated(&trial, isolated, start) : ROUTE_NOT_TAKEN;

@@ -257,9 +257,14 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
     return verdict;
 }
 
+Facts *trial_describe(const Trial *trial, const Source *source)
+{
+    return front_end_describe(source, standard_of(trial));
+}
+
 static Facts *describe(void *data, const Source *source)
 {
-    return front_end_describe(source, standard_of(data));
+    return trial_describe(data, source);
 }
 
 static void save(Trial *trial)

@@ -33,6 +33,9 @@ Outcome *trial_compile(Trial *trial, const Source *source, char **ptx);
  * outcome, and its verdict. */
 Outcome *trial_reproduce(Trial *trial, const Source *source, Verdict *verdict, char **ptx);
 
+/* What libclang knows of the source, or NULL. */
+Facts *trial_describe(const Trial *trial, const Source *source);
+
 /* Fixes what candidates must keep of `start`, which gave `outcome`. Returns `start` with the
  * diagnosed line marked as suspect, or the best source of a run that is resumed. NULL when it does
  * not pass --control. */

@@ -1,6 +1,7 @@
 /* Reduces an asm statement from within. Each edit writes the whole statement anew, with its strings
  * joined, and with the operands that the text still names renumbered. Only ptxas can tell whether a
- * changed instruction is valid, so for other failures instructions stay or go whole. */
+ * changed instruction is valid, so for other failures instructions stay, go whole, or turn into a
+ * comment. */
 #include "reducer/passes/cuda/substitution.h"
 
 #define OPERAND_LIMIT 512
@@ -84,16 +85,17 @@ static Edit *offer_text(const Asm *statement, const char *text, bool keeps_clobb
     Edit *edit = edits_add(view->edits);
     GArray *tokens = edit_splice(edit, statement->inside);
     bool has_clobbers = keeps_clobbers && !span_is_empty(statement->clobbers);
+    bool had_colon = statement->strings.end < statement->inside.end;
     bool has_inputs = kept > kept_outputs || has_clobbers;
     tokens_add_text(tokens, view->source, g_string_append_c(string, '"')->str);
     g_array_index(tokens, Token, 0).flags |=
         view->tokens[statement->strings.start].flags & TOKEN_SUSPECT;
-    /* Without a colon, %% would no longer stand for %. */
+    /* Without a colon, % would no longer be special. */
     tokens_add_text(tokens, view->source,
-                    kept_outputs         ? " :"
-                    : has_inputs         ? " ::"
-                    : strstr(text, "%%") ? " :"
-                                         : "");
+                    kept_outputs                     ? " :"
+                    : has_inputs                     ? " ::"
+                    : had_colon && strchr(text, '%') ? " :"
+                                                     : "");
     add_operands(tokens, statement, numbers, 0, statement->outputs);
     tokens_add_text(tokens, view->source, kept_outputs && has_inputs ? " :" : "");
     add_operands(tokens, statement, numbers, statement->outputs, count);
@@ -159,6 +161,22 @@ static void offer_fewer_operands(const Asm *statement)
     }
 }
 
+/* The front end reads nothing but the mentions of operands, and does so in a comment too. */
+static void offer_comments(const Asm *statement)
+{
+    g_autoptr(GString) comment = g_string_new("//");
+
+    for (const char *at = statement->text->str, *end; *at; at = end) {
+        operand_at(statement, at, &end);
+        if (at[0] == '%' && g_ascii_isdigit(at[1]))
+            g_string_append_printf(comment, " %.*s", (int)(end - at), at);
+    }
+    if (g_str_equal(comment->str, statement->text->str))
+        offer_each_match(statement, " %\\d+", "", 1);
+    else
+        offer_text(statement, comment->str, true);
+}
+
 /* The first output simply gets an input. */
 static void offer_bypasses(const Asm *statement, const Node *node)
 {
@@ -203,8 +221,10 @@ void propose_assembly(const View *view, const Node *node)
             &statement,
             "(?<=^|;|\\{ |\\{\\\\n|^\\{)[^;{}]*(\\{[^;{}]*\\}[^;{}]*)*;(?=.*;)|(?<=;)[^;]+;", "",
             0.8);
-    if (!view->subject->ptx_is_read)
+    if (!view->subject->ptx_is_read) {
+        offer_comments(&statement);
         return;
+    }
     offer_fewer_operands(&statement);
     if (text->str[0] == '{' && strrchr(text->str, '}') && !strstr(text->str, ".reg")) {
         g_autofree char *within = g_strndup(text->str + 1, strrchr(text->str, '}') - text->str - 1);

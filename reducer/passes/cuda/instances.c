@@ -41,8 +41,7 @@ GPtrArray *instances_of(const View *view, const Node *template)
             add_instance(view, template, instances, tokens_of_span(view, written));
     }
     for (guint which = 0, written = instances->len; written == 0; which++) {
-        const char *deduced = facts_get(view->subject->facts, FACT_ARGUMENTS, view->source,
-                                        only(template->name), which);
+        const char *deduced = nth_fact(view, FACT_ARGUMENTS, only(template->name), which);
 
         if (!deduced)
             break;

@@ -2,6 +2,21 @@
  * understanding of the code, so it also serves where the parser has none. */
 #include "reducer/passes/cuda/removal.h"
 
+/* Of a template's arguments. */
+static bool may_do_with_fewer(const View *view, guint name)
+{
+    const GPtrArray *namesakes = tree_declarations(view->tree, view->tokens[(int)name].name);
+
+    for (guint i = 0; i < namesakes->len; i++) {
+        const Node *template = namesakes->pdata[i];
+
+        if (template->kind == NODE_FUNCTION ||
+            has(view, span_inside(template_list(view, template)), "= ..."))
+            return true;
+    }
+    return namesakes->len == 0 || !view->tokens[(int)name].name;
+}
+
 static double odds_of_list(const View *view, guint open)
 {
     const Node *node = syntax_node_at(view->syntax, open);
@@ -16,8 +31,10 @@ static double odds_of_list(const View *view, guint open)
         return 0;
     if (is(view, open, "{"))
         return 1;
-    /* A call that libclang resolves needs its arguments, and so does one to a known template. */
-    return is(view, open, "(") && !facts_are_empty(view->subject->facts) ? 0 : 0.1;
+    /* A call that libclang resolves needs its arguments, and so does a known template. */
+    if (is(view, open, "<"))
+        return may_do_with_fewer(view, open - 1) ? 0.1 : 0;
+    return facts_are_empty(view->subject->facts) ? 0.1 : 0;
 }
 
 void propose_lists(const View *view, const Node *node)

@@ -53,9 +53,14 @@ static inline const Declarator *declarator_at(const GArray *declarators, guint i
     return &g_array_index(declarators, Declarator, index);
 }
 
+static inline const char *nth_fact(const View *view, FactKind kind, Span span, guint which)
+{
+    return facts_get(view->subject->facts, kind, view->source, span, which);
+}
+
 static inline const char *fact(const View *view, FactKind kind, Span span)
 {
-    return facts_get(view->subject->facts, kind, view->source, span, 0);
+    return nth_fact(view, kind, span, 0);
 }
 
 static inline bool is_editable(const View *view, guint index)

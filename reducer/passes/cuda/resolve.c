@@ -16,7 +16,7 @@ static void offer_value(const View *view, G_GNUC_UNUSED const Node *node,
         (span_length(span) == 1 && !has_name))
         return;
     for (guint which = 0;; which++) {
-        const char *value = facts_get(view->subject->facts, FACT_VALUE, view->source, span, which);
+        const char *value = nth_fact(view, FACT_VALUE, span, which);
 
         if (!value)
             break;
@@ -39,8 +39,7 @@ static bool is_spelled(const View *view, Span span, const GArray *tokens)
 static void offer_type(const View *view, Span span, guint name)
 {
     for (guint which = 0;; which++) {
-        const char *type =
-            facts_get(view->subject->facts, FACT_TYPE, view->source, only(name), which);
+        const char *type = nth_fact(view, FACT_TYPE, only(name), which);
         g_autoptr(GArray) tokens = type ? tokens_of_text(view, type) : NULL;
 
         if (!type)

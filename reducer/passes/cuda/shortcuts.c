@@ -1,6 +1,6 @@
 /* A failure deep in a library's templates needs only the innermost instantiation, and libclang
  * knows its arguments. Offers to ask for that one directly, in place of all the user's code that
- * leads there. */
+ * leads there; and for a kernel, to write a new one that has only its parameters. */
 #include "reducer/cuda/needs.h"
 #include "reducer/passes/cuda/substitution.h"
 
@@ -48,31 +48,78 @@ static bool names_users_type(const View *view, const char *arguments)
     return false;
 }
 
-static void offer(const View *view, const Node *template, const char *arguments)
+static bool is_named_by_user(const View *view, const Node *template)
 {
-    Edit *edit = edit_about(view, template->name, g_str_hash(arguments));
-    GArray *tokens = edit_splice(edit, (Span){view->source->count, view->source->count});
+    const GArray *mentions = tree_mentions(view->tree, name_of(view, template));
 
-    tokens_add_text(tokens, view->source, "void instantiate() { (void)");
-    tokens_add_namespaces(tokens, view, template->parent, NULL);
-    tokens_add_span(tokens, view->source, only(template->name));
-    tokens_add_text(tokens, view->source, "<");
-    tokens_add_text(tokens, view->source, arguments);
-    tokens_add_text(tokens, view->source, ">; }");
+    for (guint i = 0; i < mentions->len; i++)
+        if (view->tokens[index_at(mentions, i)].zone == ZONE_USER)
+            return true;
+    return false;
+}
+
+/* Returns the edit, which so far deletes the user's code but for the declarations that `types`
+ * names, and in `*code` what it adds at the end. */
+static Edit *start_over(const View *view, const Node *template, const char *types, GArray **code)
+{
+    g_autoptr(GArray) named = tokens_of_text(view, types);
+    Edit *edit = edit_about(view, template->name, g_str_hash(types));
+    bool is_suspect = holds_suspect(view, template->span),
+         is_for_user = names_users_type(view, types);
+
     for (guint i = 1; i < view->syntax->nodes->len; i++) {
         const Node *node = syntax_node(view->syntax, i);
         bool is_root = view->tree->reach->is_dead[i] ||
                        (node_is_unit(node) && node_stands_alone(view->syntax, node));
 
-        if (is_root && outermost(node) == node && node != template &&
-            view->tokens[node->span.start].zone == ZONE_USER && !is_named_in(view, node, tokens))
+        if (is_root && outermost(node) == node &&
+            view->tokens[node->span.start].zone == ZONE_USER && !is_named_in(view, node, named))
             edit_delete(edit, node->span);
     }
     edit->moves_code = edit->ignores_zones = true;
     edit->orphans = 4 * view->source->count;
-    edit->odds = holds_suspect(view, template->span) ? 4
-                 : names_users_type(view, arguments) ? 0.3
-                                                     : 0.01;
+    edit->odds = is_suspect ? 4 : is_for_user ? 0.3 : 0.01;
+    /* A miss generates no code, so it costs little beside a compile that fails. */
+    edit->is_guess =
+        is_suspect || (is_for_user && view->subject->code_matters && !view->tree->has_suspects);
+    *code = edit_splice(edit, (Span){view->source->count, view->source->count});
+    return edit;
+}
+
+static void offer_instance(const View *view, const Node *template, const char *arguments)
+{
+    g_autofree char *list = g_strdup_printf("<%s>", arguments);
+    GArray *code;
+
+    start_over(view, template, list, &code);
+    tokens_add_text(code, view->source, "void instantiate() { (void)");
+    tokens_add_namespaces(code, view, template->parent, NULL);
+    tokens_add_span(code, view->source, only(template->name));
+    tokens_add_text(code, view->source, list);
+    tokens_add_text(code, view->source, "; }");
+}
+
+static void offer_signature(const View *view, const Node *kernel, const char *parameters)
+{
+    g_autofree char *rest = g_strdup_printf("(%s) {}", parameters);
+    GArray *code;
+    Edit *edit = start_over(view, kernel, rest, &code);
+
+    /* Its name would keep it alive. */
+    edit_delete(edit, kernel->span);
+    edit->orphans *= 2;
+    tokens_add_text(code, view->source, "__global__ void");
+    tokens_add_span(code, view->source, only(kernel->name));
+    tokens_add_text(code, view->source, rest);
+}
+
+static void offer_each(const View *view, const Node *template, FactKind kind,
+                       void (*offer)(const View *view, const Node *template, const char *text))
+{
+    const char *text;
+
+    for (guint which = 0; (text = nth_fact(view, kind, only(template->name), which)); which++)
+        offer(view, template, text);
 }
 
 void propose_shortcuts(const View *view, const Node *node)
@@ -81,16 +128,15 @@ void propose_shortcuts(const View *view, const Node *node)
         const Node *template = syntax_node(view->syntax, i);
 
         if (template->kind != NODE_FUNCTION || span_is_empty(template->templates) ||
-            outermost(template) != template || !name_of(view, template) ||
-            view->tokens[template->name].zone == ZONE_USER ||
-            !(view->subject->code_matters ? node_is_kernel(view->syntax, template)
-                                          : is_sole_function(view, template)))
+            outermost(template) != template || !name_of(view, template))
             continue;
 
-        const char *arguments;
-        for (guint which = 0; (arguments = facts_get(view->subject->facts, FACT_ARGUMENTS,
-                                                     view->source, only(template->name), which));
-             which++)
-            offer(view, template, arguments);
+        bool code_matters = view->subject->code_matters;
+        bool is_kernel = node_is_kernel(view->syntax, template);
+        if (!is_named_by_user(view, template) &&
+            (code_matters ? is_kernel : is_sole_function(view, template)))
+            offer_each(view, template, FACT_ARGUMENTS, offer_instance);
+        if (code_matters && is_kernel && is_editable(view, template->name))
+            offer_each(view, template, FACT_PARAMETERS, offer_signature);
     }
 }

@@ -50,8 +50,7 @@ static void offer_bytes(const View *view, const Declarator *declarator)
 {
     const char *size;
 
-    for (guint which = 0; (size = facts_get(view->subject->facts, FACT_SIZE, view->source,
-                                            only(declarator->name), which));
+    for (guint which = 0; (size = nth_fact(view, FACT_SIZE, only(declarator->name), which));
          which++) {
         g_autofree char *array = g_strdup_printf("char[%s]", size);
 

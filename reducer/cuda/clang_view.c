@@ -1,0 +1,80 @@
+#include "reducer/cuda/clang_view.h"
+
+static void respell(GPtrArray *view, guint index, char *text)
+{
+    g_free(view->pdata[index]);
+    view->pdata[index] = text;
+}
+
+static void hide(GPtrArray *view, Span span)
+{
+    for (guint i = span.start; i < span.end; i++)
+        respell(view, i, g_strdup(""));
+}
+
+/* C++ has no launches, and clang allows [[nodiscard]] in fewer places than gcc and nvcc do. */
+static bool troubles_clang(const Token *token)
+{
+    return token_is(token, "<<<") ||
+           (token_is(token, "[") && token_is(token + 1, "[") &&
+            strstr(token[2].text, "nodiscard")) ||
+           (token_is(token, "__noinline__") && !token_in(token + 1, ") ,"));
+}
+
+/* gcc's `S<T, __integer_pack(N)...>` is clang's `__make_integer_seq<S, T, (N)>`. */
+static void respell_integer_pack(GPtrArray *view, const Syntax *syntax, guint pack)
+{
+    const Token *tokens = syntax->tokens;
+    guint dots = syntax_skip(syntax, pack + 1);
+    guint open = token_is(&tokens[dots], "...") && token_is(&tokens[dots + 1], ">")
+                     ? syntax->partners[dots + 1]
+                     : SYNTAX_NONE;
+
+    if (open == SYNTAX_NONE || open == 0)
+        return;
+    respell(view, open - 1,
+            g_strconcat(open + 1 == pack ? "__make_index_seq<" : "__make_integer_seq<",
+                        tokens[open - 1].text, NULL));
+    respell(view, open, g_strdup(","));
+    hide(view, (Span){pack, pack + 1});
+    hide(view, (Span){dots, dots + 1});
+}
+
+/* libclang lists the instantiations of functions, but not those of classes. So each instantiation
+ * of a class is made to instantiate a function, whose argument is the id of the class's name. */
+static void mark_class_template(GPtrArray *view, const Syntax *syntax, const Node *class)
+{
+    const Token *name = &syntax->tokens[class->name];
+
+    respell(view, class->body.start,
+            g_strdup_printf("{ static_assert(__instantiated<%uu + 0 * sizeof(%s *)>(), \"\");",
+                            name->id, name->text));
+}
+
+bool clang_view_watches(const Syntax *syntax, const Node *node)
+{
+    return node->kind == NODE_CLASS && node->name != SYNTAX_NONE && !span_is_empty(node->body) &&
+           span_length(node->templates) > 3 && span_is_empty(node->qualifier) &&
+           syntax->tokens[node->name].zone == ZONE_LIBRARY;
+}
+
+GPtrArray *clang_view_new(const Syntax *syntax)
+{
+    GPtrArray *view = g_ptr_array_new_with_free_func(g_free);
+
+    g_ptr_array_set_size(view, (int)syntax->source->count);
+    for (guint i = 0; i < syntax->source->count; i++) {
+        const Token *token = &syntax->tokens[i];
+
+        if (troubles_clang(token))
+            hide(view, (Span){i, syntax_skip(syntax, i)});
+        else if (token_is(token, "__global__"))
+            respell(view, i, g_strdup("__attribute__((annotate(\"kernel\")))"));
+        else if (token_is(token, "__integer_pack"))
+            respell_integer_pack(view, syntax, i);
+    }
+    for (guint i = 1; i < syntax->nodes->len; i++)
+        if (clang_view_watches(syntax, syntax_node(syntax, i)))
+            mark_class_template(view, syntax, syntax_node(syntax, i));
+    return view;
+}
