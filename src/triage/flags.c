@@ -6,21 +6,32 @@
 #include "sys/progress.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"
+#include "triage/effort.h"
 #include "triage/settings.h"
+
+/* In compiles of the original. Only a reproducer that is still large comes near it. */
+#define EFFORT_LIMIT 8
+
+typedef struct {
+    GPtrArray *list; /* of Trial: where it belongs */
+    Trial *trial;
+    Invocation *invocation; /* NULL once the result is known */
+} Task;
 
 typedef struct {
     const Reduction *reduction;
     const TriageOptions *options;
-    GPtrArray *trials;      /* of Trial; borrowed */
-    GPtrArray *invocations; /* of Invocation: one for each trial, NULL where the result is known */
+    Effort effort;
+    GArray *tasks; /* of Task */
     Invocation *minimal;
 } Sweep;
 
-static TrialResult try_command(const Sweep *sweep, const Invocation *invocation)
+static TrialResult try_command(Sweep *sweep, const Invocation *invocation)
 {
     g_autoptr(Outcome) outcome =
         reproducer_compile_as(sweep->reduction->repro, invocation, &sweep->options->compile);
 
+    effort_spend(&sweep->effort, outcome);
     return trial_result(sweep->reduction->failure, outcome);
 }
 
@@ -29,7 +40,7 @@ static bool is_a_setting(const Flag *flag)
     return flag->role == ROLE_OTHER || flag->role == ROLE_HOST_FLAGS;
 }
 
-static Invocation *drop_needless_flags(const Sweep *sweep)
+static Invocation *drop_needless_flags(Sweep *sweep)
 {
     Invocation *minimal = invocation_copy(sweep->reduction->repro->invocation);
 
@@ -48,14 +59,25 @@ static Invocation *drop_needless_flags(const Sweep *sweep)
 static void run_task(guint index, void *data)
 {
     Sweep *sweep = data;
+    Task *task = index > 0 ? &g_array_index(sweep->tasks, Task, index - 1) : NULL;
 
-    if (index == 0) {
+    if (!task) {
         sweep->minimal = drop_needless_flags(sweep);
-    } else if (sweep->invocations->pdata[index - 1]) {
-        Trial *trial = sweep->trials->pdata[index - 1];
+    } else if (task->invocation && !effort_is_used_up(&sweep->effort)) {
+        progress_update("trying the reproducer with %s", task->trial->setting);
+        task->trial->result = try_command(sweep, task->invocation);
+        g_clear_pointer(&task->invocation, invocation_free);
+    }
+}
 
-        progress_update("trying the reproducer with %s", trial->setting);
-        trial->result = try_command(sweep, sweep->invocations->pdata[index - 1]);
+/* A trial that was not made has no row. */
+static void task_clear(void *data)
+{
+    Task *task = data;
+
+    if (task->invocation) {
+        invocation_free(task->invocation);
+        g_ptr_array_remove(task->list, task->trial);
     }
 }
 
@@ -66,8 +88,7 @@ static void add_trial(Sweep *sweep, GPtrArray *list, const char *setting, Invoca
 
     *trial = (Trial){g_strdup(setting), TRIAL_SAME};
     g_ptr_array_add(list, trial);
-    g_ptr_array_add(sweep->trials, trial);
-    g_ptr_array_add(sweep->invocations, invocation);
+    g_array_append_vals(sweep->tasks, &(Task){list, trial, invocation}, 1);
 }
 
 static int compare_architectures(const void *a, const void *b)
@@ -106,7 +127,7 @@ static char *own_architecture(const Reduction *reduction)
 
 /* Where the architecture is unlikely to matter, or each failure takes long, the oldest and the
  * newest stand for all. */
-static void add_architectures(Sweep *sweep, GPtrArray *list)
+static void add_architectures(Sweep *sweep, bool is_about_code, GPtrArray *list)
 {
     const Outcome *failure = sweep->reduction->failure;
     const Invocation *base = sweep->reduction->repro->invocation;
@@ -115,8 +136,8 @@ static void add_architectures(Sweep *sweep, GPtrArray *list)
         return;
 
     g_autoptr(Words) names = list_architectures(base->toolkit, own);
-    bool tries_all = stage_generates_code(failure->stage) && failure->kind != OUTCOME_HANG &&
-                     failure->kind != OUTCOME_MEMORY;
+    bool tries_all =
+        is_about_code && failure->kind != OUTCOME_HANG && failure->kind != OUTCOME_MEMORY;
     for (guint i = 0; i < names->len; i++) {
         const char *name = words_at(names, i);
 
@@ -175,18 +196,23 @@ static char *summarise(const Triage *result)
 
 void bisect_flags(const Reduction *reduction, const TriageOptions *options, Triage *result)
 {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    g_autoptr(GPtrArray) invocations =
-        g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
-    Sweep sweep = {reduction, options, trials, invocations};
+    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(Task));
+    Sweep sweep = {reduction, options, effort_of(reduction, EFFORT_LIMIT), tasks};
     Stage stage = reduction->failure->stage;
+    const Rejection *rejection = result->rejection;
+    /* A setting seldom brings a missing definition, or more room for the data of a kernel. */
+    bool is_about_code =
+        stage_generates_code(stage) && (!rejection || rejection_may_be_avoided(rejection) ||
+                                        g_str_equal(rejection->kind, "architecture"));
 
-    add_architectures(&sweep, result->architectures);
-    if (stage_generates_code(stage) && stage != STAGE_CICC)
+    g_array_set_clear_func(tasks, task_clear);
+    if (is_about_code && stage != STAGE_CICC)
         add_levels(&sweep, "ptxas", result->levels);
-    if (stage_generates_code(stage))
+    if (is_about_code)
         add_levels(&sweep, "cicc", result->levels);
-    parallel_for(trials->len + 1, options->jobs, run_task, &sweep);
+    add_architectures(&sweep, is_about_code, result->architectures);
+    parallel_for(tasks->len + 1, options->jobs, run_task, &sweep);
+    g_array_set_size(tasks, 0);
 
     g_autoptr(Invocation) minimal = sweep.minimal;
     /* The trials that a signal cut short would pass for unsupported. */
