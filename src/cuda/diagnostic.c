@@ -57,7 +57,8 @@ GPtrArray *diagnostic_errors(const char *log)
     g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
 
     for (char **line = lines; *line && errors->len < ERROR_LIMIT; line++) {
-        g_autoptr(Diagnostic) diagnostic = g_ascii_isgraph(**line) ? diagnostic_parse(*line) : NULL;
+        bool may_be_one = g_ascii_isgraph(**line) && strchr(*line, ':');
+        g_autoptr(Diagnostic) diagnostic = may_be_one ? diagnostic_parse(*line) : NULL;
 
         if (diagnostic && diagnostic->severity != SEVERITY_NOTE &&
             !text_matches(diagnostic->text, "^Ptx assembly aborted|^ld returned"))

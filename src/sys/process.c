@@ -16,6 +16,8 @@
 #include <unistd.h>
 
 #define ANSWER_CPU_SECONDS 10
+/* A flood tells nothing, and takes long to read. */
+#define FLOOD_SAMPLE_BYTES 65536
 
 typedef struct {
     const Command *command;
@@ -133,9 +135,9 @@ static void wait_for(pid_t pid, Process *process)
     }
 }
 
-static char *read_log(int fd)
+static char *read_log(int fd, off_t limit)
 {
-    off_t size = CLAMP(lseek(fd, 0, SEEK_END), 0, (off_t)PROCESS_LOG_LIMIT_MB << 20);
+    off_t size = CLAMP(lseek(fd, 0, SEEK_END), 0, limit);
     char *log = g_malloc0(size + 1);
     ssize_t length = pread(fd, log, size, 0);
 
@@ -152,13 +154,15 @@ static void supervise(pid_t pid, const Launch *launch, Process *process)
     wait_for(pid, process);
     watchdog_remove(&watch);
     process->peak_mb = watch.peak_mb;
-    process->log = read_log(launch->log_fd);
     if (watch.killed && process->ending == ENDED_BY_SIGNAL)
         process->ending = watch.reason;
     /* On a busy machine, a program can pass its limit and end before the watchdog looks again. */
     if (process_succeeded(process) && watch.limits.cpu_seconds > 0 &&
         process->cpu_seconds > watch.limits.cpu_seconds)
         process->ending = ENDED_OVER_TIME;
+    process->log =
+        read_log(launch->log_fd, process->ending == ENDED_OVER_OUTPUT ? FLOOD_SAMPLE_BYTES
+                                                                      : PROCESS_LOG_LIMIT_MB << 20);
 }
 
 Process *process_run(const Command *command)
