@@ -165,6 +165,14 @@ static guint64 key_of(const Source *source, const Edit *edit)
     return key;
 }
 
+/* In a source that breaks off, as after `a.`, a pass may count on a token that is not there. */
+static bool reaches_past_the_end(const Edit *edit, const Source *source)
+{
+    guint count = edit->splices->len;
+
+    return count > 0 && edit_splice_at(edit, count - 1)->span.end > source->count;
+}
+
 void edits_finish(EditList *list)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -175,6 +183,8 @@ void edits_finish(EditList *list)
         Edit *edit = g_steal_pointer(&edits->pdata[i]);
 
         order_splices(edit);
+        if (reaches_past_the_end(edit, list->source))
+            edit_abandon(edit);
         edit->key = edit->key ? edit->key : key_of(list->source, edit);
         if (edit->splices->len == 0 || g_hash_table_contains(seen, &edit->key)) {
             edit_free(edit);
