@@ -219,6 +219,25 @@ def test_an_ordinary_rejection_is_explained(text, kind, meaning, line):
     assert meaning in rejection["meaning"] and rejection["cure"]
 
 
+def test_a_register_budget_that_is_too_tight_is_explained_and_lifted():
+    sums = ", ".join(f"f{i}" for i in range(16))
+    text = f""".entry _Z4gemmy(.param .u64 tile)
+{{
+.reg .f32 f<16>;
+.reg .u64 a;
+ld.param.u64 a, [tile];
+wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 {{{sums}}}, a, a, 0, 1, 1, 0, 0;
+st.f32 [a], f0;
+}}
+"""
+    source = write("kernel.ptx", PTX_HEAD.replace("sm_80", "sm_90a") + text)
+    ptxbisect("--out", "out", "--", ptxas(), "-arch=sm_90a", "-maxrregcount=32", source)
+    report = report_of("out")
+    assert report["rejection"]["kind"] == "registers" and report["rejection"]["line"] == 9
+    assert "gemm(unsigned long long) needs" in report["rejection"]["meaning"]
+    assert report["workarounds"][0]["args"] == ["-arch=sm_90a"]
+
+
 def test_toolkits_are_fetched_on_request_and_only_once(tmp_path):
     # The stand-in for micromamba links a toolkit that is here already: tests need no network.
     script = f"""#!/bin/sh

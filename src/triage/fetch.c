@@ -17,9 +17,10 @@ static bool install(const char *version, const char *folder, GError **error)
 {
     g_autofree char *release = text_capture(version, "^(\\d+\\.\\d+)");
     g_autofree char *mark = g_build_filename(folder, COMPLETE_MARK, NULL);
-    g_autoptr(Words) argv = words_of("micromamba", "create", "--yes", "--quiet", "--prefix", folder,
-                                     "--override-channels", "--channel", "conda-forge",
-                                     "cuda-cudart-dev", "cuda-cccl", NULL);
+    /* With --quiet, micromamba would not even say why it fails. */
+    g_autoptr(Words) argv =
+        words_of("micromamba", "create", "--yes", "--prefix", folder, "--override-channels",
+                 "--channel", "conda-forge", "cuda-cudart-dev", "cuda-cccl", NULL);
 
     if (g_file_test(mark, G_FILE_TEST_EXISTS))
         return true;

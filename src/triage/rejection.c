@@ -22,6 +22,8 @@ typedef struct {
 #define REGISTER_CURE                                                                              \
     "Raise or drop -maxrregcount, or ask for fewer threads or blocks in __launch_bounds__, which " \
     "share out 65536 registers."
+/* The limit; or the instructions that take many registers at once. */
+#define REGISTER_CLUE "__launch_bounds__|.maxnreg|.maxntid|mma"
 
 static const Explanation explanations[] = {
     {"shared-memory", "function '(.+)' uses too much shared data \\((\\w+) bytes, (\\w+) max",
@@ -70,10 +72,10 @@ static const Explanation explanations[] = {
     {"registers",
      "Insufficient registers \\((\\d+)\\) .* in function (\\S+)\\. .* target of (\\d+)",
      "One instruction in \\2 needs \\3 registers at once, and the kernel is limited to \\1.",
-     REGISTER_CURE, "__launch_bounds__", true},
+     REGISTER_CURE, REGISTER_CLUE, true},
     {"registers", "Register allocation failed with register count of '(\\d+)'",
      "The kernel cannot be compiled within its limit of \\1 registers.", REGISTER_CURE,
-     "__launch_bounds__", true},
+     REGISTER_CLUE, true},
     {"registers",
      "function '(.+)' with max regcount of (\\d+) calls function '(.+)' with regcount of (\\d+)",
      "The kernel \\1 is limited to \\2 registers, but it calls \\3, which uses \\4.",
