@@ -13,8 +13,11 @@ typedef enum {
                         an instantiation, with commas */
     FACT_PARAMETERS, /* on a kernel template's name: the parameter types of an instantiation, with
                         commas */
-    FACT_USED,   /* on a function's name: the user's code reaches it. On a class template's: it is
-                    instantiated */
+    FACT_CALL, /* on a member function's name, for each instantiation, with tabs between: its class,
+                  its own template arguments in their brackets, its result without a reference, and
+                  the type of each parameter */
+    FACT_USED, /* on a function's name: the user's code reaches it. On a class template's: it is
+                  instantiated */
     FACT_CALLEE, /* on the closing bracket of a call: the id of the name in the function's
                     definition */
 } FactKind;

@@ -12,10 +12,10 @@ static void hide(GPtrArray *view, Span span)
         respell(view, i, g_strdup(""));
 }
 
-/* C++ has no launches, and clang allows [[nodiscard]] in fewer places than gcc and nvcc do. */
+/* C++ has no launches, and clang allows attributes in fewer places than gcc and nvcc do. */
 static bool troubles_clang(const Token *token)
 {
-    return token_is(token, "<<<") ||
+    return token_is(token, "<<<") || token_is(token, "__host__") || token_is(token, "__device__") ||
            (token_is(token, "[") && token_is(token + 1, "[") &&
             strstr(token[2].text, "nodiscard")) ||
            (token_is(token, "__noinline__") && !token_in(token + 1, ") ,"));

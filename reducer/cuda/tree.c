@@ -5,12 +5,15 @@ static const guint all_zones = 1 << ZONE_USER | 1 << ZONE_LIBRARY | 1 << ZONE_PR
 static void index_mentions(CudaTree *tree)
 {
     const Source *source = tree->syntax->source;
+    gint64 library_lead = 0;
 
     for (guint i = 0; i < source->count; i++) {
         void *name = GUINT_TO_POINTER(source->tokens[i].name);
         GArray *mentions = name ? g_hash_table_lookup(tree->mentions, name) : NULL;
 
         tree->has_suspects |= source->tokens[i].flags & TOKEN_SUSPECT;
+        library_lead +=
+            (source->tokens[i].zone == ZONE_LIBRARY) - (source->tokens[i].zone == ZONE_USER);
         if (name && !mentions) {
             mentions = g_array_new(FALSE, FALSE, sizeof(guint));
             g_hash_table_insert(tree->mentions, name, mentions);
@@ -18,6 +21,7 @@ static void index_mentions(CudaTree *tree)
         if (name)
             g_array_append_val(mentions, i);
     }
+    tree->has_library = library_lead > 0;
 }
 
 static void index_declarations(CudaTree *tree)

@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *roots;        /* see reach_everything */
     Reach *reach;
     bool has_suspects;
+    bool has_library; /* more of it than of the user's code */
 } CudaTree;
 
 CudaTree *cuda_tree_new(const Source *source);

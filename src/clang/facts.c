@@ -246,6 +246,30 @@ static void tell_parameters(CXCursor kernel)
         answer_at(FACT_PARAMETERS, kernel, text);
 }
 
+static void tell_call(CXCursor method)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(method));
+    CXType result = clang_getUnqualifiedType(clang_getNonReferenceType(clang_getResultType(type)));
+    g_autofree char *arguments = is_instance(method) ? template_arguments(method) : NULL;
+    g_autofree char *class = spell(clang_getCursorType(clang_getCursorSemanticParent(method)));
+    g_autofree char *returned = spell(result);
+
+    if (!class || !returned)
+        return;
+
+    g_autoptr(GString) call = g_string_new(NULL);
+    g_string_printf(call, arguments ? "%s\t<%s>" : "%s\t", class, arguments);
+    g_string_append_printf(call, "\t%s", returned);
+    for (int i = 0; i < clang_getNumArgTypes(type); i++) {
+        g_autofree char *parameter = spell(clang_getArgType(type, i));
+
+        if (!parameter)
+            return;
+        g_string_append_printf(call, "\t%s", parameter);
+    }
+    answer_at(FACT_CALL, method, call->str);
+}
+
 static void walk_definition(Walk *walk, CXCursor definition)
 {
     void *offset = GUINT_TO_POINTER(cursor_position(definition).offset);
@@ -264,6 +288,8 @@ static void walk_definition(Walk *walk, CXCursor definition)
         if (is_kernel(definition))
             tell_parameters(definition);
     }
+    if (!walk->is_quiet && definition.kind == CXCursor_CXXMethod)
+        tell_call(definition);
     if (is_class(definition)) {
         clang_Type_visitFields(clang_getCursorType(definition), follow_field, walk);
     } else {

@@ -86,8 +86,7 @@ static GArray *bind_fresh(const Inlining *inlining, guint name)
 static bool is_changed(const View *view, const GArray *uses)
 {
     for (guint i = 0; i < uses->len; i++)
-        if (is_any(view, index_at(uses, i) + 1, "= += -= *= /= |= &= ^= ++ --") &&
-            !is(view, index_at(uses, i) - 1, "*"))
+        if (is_written(view, index_at(uses, i)))
             return true;
     return false;
 }

@@ -44,6 +44,14 @@ bool is_used_within(const View *view, guint name, Span scope)
     return uses && uses->len > 0;
 }
 
+bool is_written(const View *view, guint use)
+{
+    return (is_any(view, use + 1, "= += -= *= /= |= &= ^= ++ --") && !is(view, use - 1, "*")) ||
+           is_any(view, use - 1, "++ --") ||
+           (is(view, use - 1, "(") && view->tokens[use - 2].kind == TOKEN_STRING &&
+            strpbrk(view->tokens[use - 2].text, "=+"));
+}
+
 static bool list_declares(const View *view, Span list, GQuark name)
 {
     g_autoptr(GArray) parameters = syntax_parameters(view->syntax, list);
@@ -239,6 +247,14 @@ const Node *outermost(const Node *node)
     return node;
 }
 
+const Node *next_outermost(const View *view, const Node *node)
+{
+    for (guint i = node ? descendants_end(view, node) : 1; i < view->syntax->nodes->len; i++)
+        if (syntax_node(view->syntax, i)->kind != NODE_NAMESPACE)
+            return syntax_node(view->syntax, i);
+    return NULL;
+}
+
 Span template_list(const View *view, const Node *node)
 {
     Span list = {0};
@@ -391,8 +407,9 @@ static void add_operator_calls(const View *view, const Node *function, GArray *c
         guint last =
             is_any(view, open - 1, ") }") ? view->syntax->partners[open - 1] - 1 : open - 1;
         guint part = last < open ? start_of_part(view, last) : SYNTAX_NONE;
-        guint start =
-            part == SYNTAX_NONE ? open : start_of_object(view, qualified_name(view, part).start);
+        guint start = part != SYNTAX_NONE ? start_of_object(view, qualified_name(view, part).start)
+                      : is(view, open - 1, ")") ? view->syntax->partners[open - 1]
+                                                : open;
         Call call = {{start, i + 1}, {start, open}, {0}, {open, i + 1}};
         if (start < open)
             g_array_append_val(calls, call);

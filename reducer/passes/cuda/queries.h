@@ -11,6 +11,9 @@ GQuark name_of(const View *view, const Node *node);
 GArray *uses_within(const View *view, guint name, Span scope);
 bool is_used_within(const View *view, guint name, Span scope);
 
+/* The mention is assigned to, stepped, or the output of an asm. */
+bool is_written(const View *view, guint use);
+
 /* Of guint: the mentions that may refer to what `node` declares at `name`. */
 GArray *uses_of(const View *view, const Node *node, guint name);
 
@@ -30,6 +33,9 @@ const Node *function_around(const Node *node);
 
 /* The declaration in a namespace that holds the node. */
 const Node *outermost(const Node *node);
+
+/* The next of those after `node`, or the first for NULL; NULL after the last. */
+const Node *next_outermost(const View *view, const Node *node);
 
 /* The parameter list of its own, innermost, `template <...>`; empty when it has none. */
 Span template_list(const View *view, const Node *node);

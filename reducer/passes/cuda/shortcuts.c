@@ -1,20 +1,8 @@
 /* A failure deep in a library's templates needs only the innermost instantiation, and libclang
  * knows its arguments. Offers to ask for that one directly, in place of all the user's code that
  * leads there; and for a kernel, to write a new one that has only its parameters. */
-#include "reducer/cuda/needs.h"
+#include "reducer/passes/cuda/fresh_start.h"
 #include "reducer/passes/cuda/substitution.h"
-
-static bool is_named_in(const View *view, const Node *node, const GArray *tokens)
-{
-    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(guint));
-
-    syntax_declared_names(view->syntax, node, names);
-    for (guint i = 0; i < names->len; i++)
-        for (guint j = 0; j < tokens->len; j++)
-            if (g_array_index(tokens, Token, j).name == view->tokens[index_at(names, i)].name)
-                return true;
-    return false;
-}
 
 /* Without a call, nothing would choose among overloads. */
 static bool is_sole_function(const View *view, const Node *template)
@@ -58,77 +46,62 @@ static bool is_named_by_user(const View *view, const Node *template)
     return false;
 }
 
-/* Returns the edit, which so far deletes the user's code but for the declarations that `types`
- * names, and in `*code` what it adds at the end. */
-static Edit *start_over(const View *view, const Node *template, const char *types, GArray **code)
+/* `types` are the arguments or parameters in `code`. */
+static Edit *offer(const View *view, const Node *template, const char *types, const GArray *code)
 {
-    g_autoptr(GArray) named = tokens_of_text(view, types);
     Edit *edit = edit_about(view, template->name, g_str_hash(types));
-    bool is_suspect = holds_suspect(view, template->span),
-         is_for_user = names_users_type(view, types);
+    bool is_suspect = holds_suspect(view, template->span);
+    bool is_for_user = names_users_type(view, types);
 
-    for (guint i = 1; i < view->syntax->nodes->len; i++) {
-        const Node *node = syntax_node(view->syntax, i);
-        bool is_root = view->tree->reach->is_dead[i] ||
-                       (node_is_unit(node) && node_stands_alone(view->syntax, node));
-
-        if (is_root && outermost(node) == node &&
-            view->tokens[node->span.start].zone == ZONE_USER && !is_named_in(view, node, named))
-            edit_delete(edit, node->span);
-    }
-    edit->moves_code = edit->ignores_zones = true;
-    edit->orphans = 4 * view->source->count;
+    start_afresh_at_end(view, edit, code, template->name);
     edit->odds = is_suspect ? 4 : is_for_user ? 0.3 : 0.01;
-    /* A miss generates no code, so it costs little beside a compile that fails. */
+    /* A miss generates little code, so it costs little beside a compile that fails. */
     edit->is_guess =
         is_suspect || (is_for_user && view->subject->code_matters && !view->tree->has_suspects);
-    *code = edit_splice(edit, (Span){view->source->count, view->source->count});
     return edit;
 }
 
 static void offer_instance(const View *view, const Node *template, const char *arguments)
 {
-    g_autofree char *list = g_strdup_printf("<%s>", arguments);
-    GArray *code;
+    g_autofree char *rest = g_strdup_printf("<%s>; }", arguments);
+    g_autoptr(GArray) code = tokens_of_text(view, "void instantiate() { (void)");
 
-    start_over(view, template, list, &code);
-    tokens_add_text(code, view->source, "void instantiate() { (void)");
     tokens_add_namespaces(code, view, template->parent, NULL);
     tokens_add_span(code, view->source, only(template->name));
-    tokens_add_text(code, view->source, list);
-    tokens_add_text(code, view->source, "; }");
+    tokens_add_text(code, view->source, rest);
+    offer(view, template, rest, code);
 }
 
 static void offer_signature(const View *view, const Node *kernel, const char *parameters)
 {
     g_autofree char *rest = g_strdup_printf("(%s) {}", parameters);
-    GArray *code;
-    Edit *edit = start_over(view, kernel, rest, &code);
+    g_autoptr(GArray) code = tokens_of_text(view, "__global__ void");
 
+    tokens_add_span(code, view->source, only(kernel->name));
+    tokens_add_text(code, view->source, rest);
+
+    Edit *edit = offer(view, kernel, rest, code);
     /* Its name would keep it alive. */
     edit_delete(edit, kernel->span);
     edit->orphans *= 2;
-    tokens_add_text(code, view->source, "__global__ void");
-    tokens_add_span(code, view->source, only(kernel->name));
-    tokens_add_text(code, view->source, rest);
 }
 
 static void offer_each(const View *view, const Node *template, FactKind kind,
-                       void (*offer)(const View *view, const Node *template, const char *text))
+                       void (*offer_one)(const View *view, const Node *template, const char *text))
 {
     const char *text;
 
     for (guint which = 0; (text = nth_fact(view, kind, only(template->name), which)); which++)
-        offer(view, template, text);
+        offer_one(view, template, text);
 }
 
-void propose_shortcuts(const View *view, const Node *node)
+void propose_shortcuts(const View *view, const Node *root)
 {
-    for (guint i = 1; node->kind == NODE_ROOT && i < view->syntax->nodes->len; i++) {
-        const Node *template = syntax_node(view->syntax, i);
-
+    if (root->kind != NODE_ROOT)
+        return;
+    for (const Node *template = NULL; (template = next_outermost(view, template));) {
         if (template->kind != NODE_FUNCTION || span_is_empty(template->templates) ||
-            outermost(template) != template || !name_of(view, template))
+            !name_of(view, template))
             continue;
 
         bool code_matters = view->subject->code_matters;

@@ -69,14 +69,6 @@ static void drop_function_body(const View *view, GHashTable *edits, const Node *
         edit_delete(edit, function->span);
 }
 
-static bool are_alike(const View *view, Span a, Span b)
-{
-    for (guint i = 0; i < span_length(a) && span_length(a) == span_length(b); i++)
-        if (view->tokens[a.start + i].text != view->tokens[b.start + i].text)
-            return false;
-    return span_length(a) == span_length(b);
-}
-
 /* Of the name in the qualifier of a member's definition: the nearest class before it that is
  * specialised in the same words, or else the primary template. */
 static const Node *class_defining(const View *view, guint name)
@@ -89,7 +81,8 @@ static const Node *class_defining(const View *view, guint name)
         const Node *class = namesakes->pdata[i];
 
         if (class->kind == NODE_CLASS && !span_is_empty(class->body) && class->name < name &&
-            (span_is_empty(class->arguments) || are_alike(view, class->arguments, arguments)))
+            (span_is_empty(class->arguments) ||
+             source_spans_equal(view->source, class->arguments, arguments)))
             found = class;
     }
     return found;

@@ -4,14 +4,6 @@
 #include "reducer/passes/cuda/removal.h"
 #include "reducer/passes/cuda/substitution.h"
 
-static bool is_written(const View *view, guint use)
-{
-    return (is_any(view, use + 1, "= += -= *= /= |= &= ^= ++ --") && !is(view, use - 1, "*")) ||
-           is_any(view, use - 1, "++ --") ||
-           (is(view, use - 1, "(") && view->tokens[use - 2].kind == TOKEN_STRING &&
-            strpbrk(view->tokens[use - 2].text, "=+"));
-}
-
 static void remove_declarator(const View *view, Edit *edit, const Node *node,
                               const Declarator *declarator)
 {
