@@ -26,6 +26,7 @@ class Run:
     log: str
     seconds: float
     cpu_seconds: float
+    own_seconds: float  # of CPU, in the command's own process
     peak_mb: int  # of the largest single process
 
 
@@ -55,7 +56,12 @@ def reap_orphans() -> list[struct_rusage]:
     return usages
 
 
-def wait(child: subprocess.Popen[bytes], limit: float) -> struct_rusage:
+def own_cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def wait(child: subprocess.Popen[bytes], limit: float) -> tuple[struct_rusage, float]:
     timers = [
         threading.Timer(limit, signal_group, (child.pid, signal.SIGINT)),
         threading.Timer(limit + GRACE_SECONDS, signal_group, (child.pid, signal.SIGKILL)),
@@ -63,6 +69,8 @@ def wait(child: subprocess.Popen[bytes], limit: float) -> struct_rusage:
     for timer in timers:
         timer.start()
     try:
+        os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        own_seconds = own_cpu_seconds(child.pid)
         _, status, usage = os.wait4(child.pid, 0)
     except KeyboardInterrupt:
         signal_group(child.pid, signal.SIGINT)
@@ -71,7 +79,7 @@ def wait(child: subprocess.Popen[bytes], limit: float) -> struct_rusage:
         for timer in timers:
             timer.cancel()
     child.returncode = os.waitstatus_to_exitcode(status)
-    return usage
+    return usage, own_seconds
 
 
 def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
@@ -87,16 +95,17 @@ def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
             stderr=log,
             start_new_session=True,
         )
-        usages = [wait(child, limit)]
+        usage, own_seconds = wait(child, limit)
         seconds = time.monotonic() - start
         if seconds >= limit:
             signal_group(child.pid, signal.SIGKILL)
-        usages += reap_orphans()
+        usages = [usage, *reap_orphans()]
         log.seek(0)
         return Run(
             status=child.returncode if seconds < limit else None,
             log=log.read().decode(errors="replace"),
             seconds=min(seconds, limit),
             cpu_seconds=sum(usage.ru_utime + usage.ru_stime for usage in usages),
+            own_seconds=own_seconds,
             peak_mb=max(usage.ru_maxrss for usage in usages) // 1024,
         )

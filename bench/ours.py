@@ -27,7 +27,7 @@ def figures(result: Run, stats: dict[str, Any], tokens: int) -> Row:
     return {
         "seconds": round(result.seconds, 2),
         "cpu_seconds": round(result.cpu_seconds, 2),
-        "own_seconds": round(max(result.cpu_seconds - stats["compiler_seconds"], 0), 2),
+        "own_seconds": round(result.own_seconds, 2),
         "compiles": stats["compiles"],
         "tokens": tokens,
         "own_peak_mb": stats["peak_mb"],

@@ -18,8 +18,8 @@
 struct Belief {
     guint64 key;
     double chance; /* 0: still that of its pass */
-
-    bool in_flight, sweeps_gently;
+    guint flights; /* batches with it that are being tried */
+    bool sweeps_gently;
     bool has_failed;
     /* Of its last failure. */
     Verdict verdict;
@@ -181,6 +181,11 @@ static void claim(guint8 *claimed, const Edit *edit)
     }
 }
 
+static bool is_proved(const Offer *offer)
+{
+    return offer->belief->chance >= PROVED_CHANCE && !offer->belief->sweeps_gently;
+}
+
 static bool goes_alone(const Offer *offer)
 {
     return offer->belief->sweeps_gently ||
@@ -196,7 +201,7 @@ static GArray *list_choices(const Chooser *chooser, Round *round, guint8 *claime
     for (guint i = 0; i < round->offers->len; i++) {
         Offer *offer = &g_array_index(round->offers, Offer, i);
 
-        if (offer->belief->in_flight) {
+        if (offer->belief->flights > 0 && !is_proved(offer)) {
             claim(claimed, offer->edit);
         } else if (!offer->belief->has_failed && !offer->is_doomed) {
             double chance = chance_of(chooser, offer);
@@ -211,7 +216,8 @@ static GArray *list_choices(const Chooser *chooser, Round *round, guint8 *claime
     return choices;
 }
 
-static void fill(Batch *batch, const GArray *choices, guint8 *claimed)
+/* Adds the edits that are worth the risk to each other. Returns what they gain. */
+static double add_unproved(Batch *batch, const GArray *choices, guint8 *claimed)
 {
     double gain = 0;
 
@@ -221,7 +227,8 @@ static void fill(Batch *batch, const GArray *choices, guint8 *claimed)
 
         if (choice->rank <= gain)
             break;
-        if ((gain > 0 && goes_alone(offer)) || !is_free(claimed, offer->edit))
+        if (is_proved(offer) || (batch->offers->len > 0 && goes_alone(offer)) ||
+            !is_free(claimed, offer->edit))
             continue;
         claim(claimed, offer->edit);
         g_ptr_array_add(batch->offers, offer);
@@ -229,6 +236,45 @@ static void fill(Batch *batch, const GArray *choices, guint8 *claimed)
         if (goes_alone(offer))
             break;
     }
+    return gain;
+}
+
+/* What worked on an overtaken version rides with every batch, so that any win brings it in. Returns
+ * the gain of those that no batch has taken yet. */
+static double add_proved(Batch *batch, const GArray *choices, guint count)
+{
+    g_autofree guint8 *claimed = g_new0(guint8, count);
+    double waiting = 0;
+
+    for (guint i = 0; i < choices->len; i++) {
+        Offer *offer = g_array_index(choices, Choice, i).offer;
+
+        if (is_proved(offer) && is_free(claimed, offer->edit)) {
+            claim(claimed, offer->edit);
+            g_ptr_array_add(batch->offers, offer);
+            waiting += offer->belief->flights == 0 ? offer->gain : 0;
+        }
+    }
+    return waiting;
+}
+
+/* `busy` marks what is being tried. Returns whether the batch is one that nobody tries yet. */
+static bool fill(Batch *batch, const GArray *choices, const guint8 *busy)
+{
+    guint count = batch->round->subject.source->count + 1;
+    g_autofree guint8 *claimed = g_new0(guint8, count);
+    double waiting = add_proved(batch, choices, count);
+
+    if (waiting > BOLD_SHARE * (double)batch->round->weight)
+        return true;
+    if (busy)
+        memcpy(claimed, busy, count);
+    for (guint i = 0; i < batch->offers->len; i++)
+        claim(claimed, ((const Offer *)batch->offers->pdata[i])->edit);
+    if (add_unproved(batch, choices, claimed) + waiting > 0)
+        return true;
+    g_ptr_array_set_size(batch->offers, 0);
+    return false;
 }
 
 static int compare_gains(const void *a, const void *b)
@@ -249,15 +295,12 @@ Batch *chooser_pick(Chooser *chooser, Round *round)
 
     g_autoptr(GArray) choices = list_choices(chooser, round, claimed);
     *batch = (Batch){round_ref(round), g_ptr_array_new(), .blamed = g_ptr_array_new()};
-    fill(batch, choices, claimed);
     /* Better to overlap with what is being tried than to leave a core idle. */
-    if (batch->offers->len == 0)
-        fill(batch, choices, memset(claimed, 0, count));
-    if (batch->offers->len == 0)
+    if (!fill(batch, choices, claimed) && !fill(batch, choices, NULL))
         return NULL;
     g_ptr_array_sort(batch->offers, compare_gains);
     for (guint i = 0; i < batch->offers->len; i++)
-        ((Offer *)batch->offers->pdata[i])->belief->in_flight = true;
+        ((Offer *)batch->offers->pdata[i])->belief->flights++;
     batch->sweeps_gently = ((Offer *)batch->offers->pdata[0])->belief->sweeps_gently;
     return g_steal_pointer(&batch);
 }
@@ -326,7 +369,7 @@ void chooser_learn(Chooser *chooser, const Batch *batch)
                             GUINT_TO_POINTER(losses_like(chooser, batch) + 1));
 
     for (guint i = 0; i < offers->len; i++) {
-        ((Offer *)offers->pdata[i])->belief->in_flight = false;
+        ((Offer *)offers->pdata[i])->belief->flights--;
         if (batch->verdict == VERDICT_SAME)
             revise(chooser, offers->pdata[i],
                    MIN(chance_of(chooser, offers->pdata[i]), PROVED_CHANCE), PROVED_CHANCE);

@@ -3,7 +3,6 @@
 #include "reducer/hash.h"
 
 #define CONTEXT_TOKENS 6
-#define BOLD_SHARE 0.25
 
 /* Running totals over the tokens, so that any span is measured at once. */
 typedef struct {

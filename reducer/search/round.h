@@ -3,6 +3,9 @@
 
 #include "reducer/search.h"
 
+/* An edit that removes more than this share of the weight is bold. */
+#define BOLD_SHARE 0.25
+
 typedef struct Belief Belief;
 
 typedef struct {

@@ -311,13 +311,27 @@ static Source *resumed_source(const Trial *trial, const Source *start)
     return is_known ? g_steal_pointer(&best) : NULL;
 }
 
+/* Such a kernel only carries the user's functor, which any other kernel can do. */
+static bool is_about_library_kernel(const Source *source, Span line, const char *symbol)
+{
+    bool is_kernel = false, is_named = false;
+
+    for (guint i = line.start; i < line.end && source->tokens[i].zone == ZONE_LIBRARY; i++) {
+        is_kernel |= token_is(&source->tokens[i], "__global__");
+        is_named |= g_strcmp0(source->tokens[i].text, symbol) == 0;
+    }
+    return is_kernel && is_named;
+}
+
 static Source *mark_diagnosed(Trial *trial, const Source *start, const Outcome *outcome)
 {
     g_autoptr(Printed) printed = outcome->file ? source_print(start, style_of(trial)) : NULL;
     Span span = diagnosed_tokens(trial, start, printed, outcome->file, outcome->line);
     Source *marked = source_copy(start);
+    g_autofree char *symbol = diagnostic_first_symbol(outcome->message);
 
-    if (outcome->kind == OUTCOME_REJECT && !span_is_empty(span))
+    if (outcome->kind == OUTCOME_REJECT && !span_is_empty(span) &&
+        !is_about_library_kernel(start, span, symbol))
         trial->construct = g_hash_table_new(NULL, NULL);
     for (guint i = span.start; i < span.end; i++) {
         marked->tokens[i].flags |= TOKEN_SUSPECT;
@@ -325,7 +339,6 @@ static Source *mark_diagnosed(Trial *trial, const Source *start, const Outcome *
             g_hash_table_add(trial->construct, token_origin(&start->tokens[i]));
     }
 
-    g_autofree char *symbol = diagnostic_first_symbol(outcome->message);
     GQuark name = symbol && start->language == LANGUAGE_CUDA ? g_quark_try_string(symbol) : 0;
     for (guint i = 0; name && i < marked->count; i++)
         if (marked->tokens[i].name == name)
