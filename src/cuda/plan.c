@@ -231,9 +231,11 @@ static bool plan_nvcc(Plan *plan, const Invocation *invocation, GError **error)
     g_autoptr(Process) process = process_run(&command);
     if (!interrupt_check(error))
         return false;
-    if (!process_succeeded(process))
-        return health_explain_refusal(invocation, process->log, error);
-    return read_dry_run(plan, invocation, process->log, error);
+    if (process_succeeded(process))
+        return read_dry_run(plan, invocation, process->log, error);
+
+    g_autofree char *log = text_replace(process->log, STAND_IN "(0/|\\d+/\\d+-)", "");
+    return health_explain_refusal(invocation, log, error);
 }
 
 static void plan_ptxas(Plan *plan, const Invocation *invocation)
