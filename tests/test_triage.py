@@ -256,7 +256,9 @@ mkdir -p "$2" && ln -s {toolkit("12.6.85")}/bin "$2/bin"
 
 
 def test_a_toolkit_that_cannot_be_fetched_costs_only_its_own_row(tmp_path):
-    tools = write(tmp_path / "tools/micromamba", "#!/bin/sh\necho 'error: offline'; exit 1\n", 0o755)
+    tools = write(
+        tmp_path / "tools/micromamba", "#!/bin/sh\necho 'error: offline'; exit 1\n", 0o755
+    )
     env = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PATH": f"{tools.parent}:/usr/bin:/bin"}
     report = reduce_ptx(SINK, "--fetch-toolkits", "12.6", env=env)
     assert report["notes"] == ["micromamba could not fetch toolkit 12.6: error: offline"]

@@ -193,12 +193,13 @@ static void follow_lead(guint index, void *data)
     if (!is_wanted(hunt, lead->kind))
         return;
     progress_update("looking for a workaround: %s", lead->kind->name);
-    if (lead->changes)
+    if (lead->changes) {
         try_flag_changes(hunt, lead);
-    else if (lead->rewrites && lead->rewrites->len > 0)
+    } else if (lead->rewrites && lead->rewrites->len > 0) {
         lead->together = screen_rewrites(hunt, lead, lead->rewrites);
-    if (lead->together == VERDICT_GONE)
-        find_patch(hunt, lead);
+        if (lead->together == VERDICT_GONE)
+            find_patch(hunt, lead);
+    }
 }
 
 /* The last resort, as it seldom pays: a kind whose rewrites together failed in another way. */
