@@ -7,10 +7,8 @@
 /* "kernel.cu", or the absolute path of a file that lies elsewhere. Borrowed from `place`. */
 const char *place_file(const Location *place, const char *base);
 
-/* As a compiler would print them: place, message, source line, caret, notes and fix. */
-char *finding_text(const Finding *finding, const char *base, bool colour);
-
-/* All findings, then all that is unchecked. Empty when there is nothing to say. */
+/* All findings, as a compiler would print them: place, message, source line, caret, notes and fix.
+ * Then all that is unchecked. Empty when there is nothing to say. */
 char *findings_text(const Findings *findings, const char *base, bool colour);
 
 /* The arrays "findings" and "unchecked", as in report.json and `check --format json`. */

@@ -79,7 +79,7 @@ static void print_finding(const Printer *printer, const Finding *finding)
     }
 }
 
-char *finding_text(const Finding *finding, const char *base, bool colour)
+static char *finding_text(const Finding *finding, const char *base, bool colour)
 {
     Printer printer = {g_string_new(NULL), base, colour};
 

@@ -100,7 +100,7 @@ static json_t *add_reproducer(Report *report, const Reproducer *reproducer, cons
     return facts;
 }
 
-void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer)
+static void set_reproducer(Report *report, const char *key, const Reproducer *reproducer)
 {
     if (reproducer)
         json_object_set_new(report->facts, key, add_reproducer(report, reproducer, ""));
@@ -255,9 +255,9 @@ Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *
     json_object_set_new(failure, "attempts", json_integer(reduction->attempts));
     json_object_set_new(failure, "failures", json_integer(reduction->failures));
     json_object_set_new(facts, "failure", failure);
-    report_set_reproducer(report, "repro", reduction->repro);
-    report_set_reproducer(report, "ptx", reduction->ptx);
-    report_set_reproducer(report, "short", reduction->short_repro);
+    set_reproducer(report, "repro", reduction->repro);
+    set_reproducer(report, "ptx", reduction->ptx);
+    set_reproducer(report, "short", reduction->short_repro);
     json_object_set_new(facts, "culprits", json_array());
     json_object_set_new(facts, "findings", json_array());
     json_object_set_new(facts, "workarounds", json_array());

@@ -14,9 +14,6 @@ void report_add_triage(Report *report, const Reduction *reduction, const Triage 
 /* Of this process and its largest child, up to now. */
 void report_add_peak_memory(Report *report);
 
-/* Stores `reproducer` under `key`, with its files. */
-void report_set_reproducer(Report *report, const char *key, const Reproducer *reproducer);
-
 /* As the user would write it: from the command's folder, where it lies below that. */
 const char *path_as_shown(const char *path, const Invocation *invocation);
 
