@@ -79,14 +79,6 @@ static void print_finding(const Printer *printer, const Finding *finding)
     }
 }
 
-static char *finding_text(const Finding *finding, const char *base, bool colour)
-{
-    Printer printer = {g_string_new(NULL), base, colour};
-
-    print_finding(&printer, finding);
-    return g_string_free(printer.text, FALSE);
-}
-
 char *findings_text(const Findings *findings, const char *base, bool colour)
 {
     Printer printer = {g_string_new(NULL), base, colour};
