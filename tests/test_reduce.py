@@ -155,6 +155,43 @@ def test_a_library_is_reduced_too_and_short_cu_keeps_its_include():
     assert "#include <lib.h>" in short and "sured" not in short and "bystander" not in short
 
 
+def test_a_device_lambda_leaves_its_library_and_becomes_the_kernel():
+    header = (
+        "template <class F> __global__ void each(F f) { f(threadIdx.x); }\n"
+        "template <class F> void for_each(int n, F f) { each<<<1, n>>>(f); }\n"
+    )
+    write("vendor/lib.h", header)
+    code = (
+        "#include <lib.h>\nvoid paint(unsigned long long s) {\n"
+        f"  for_each(32, [=] __device__(int x) {{\n    {SURFACE_XOR}\n  }});\n}}\n"
+    )
+    flags = ["-arch=sm_80", "--extended-lambda", "-isystem", "vendor", "-cubin"]
+    report, text = reduce_text(code, flags=flags)
+    assert "sured" in text and "each" not in text and size_of(text) < 60
+    assert "--extended-lambda" not in report["repro"]["args"]
+    assert report["culprits"][0]["line"] == 4
+
+
+def test_shared_memory_that_overflows_in_sum_becomes_one_array():
+    code = (
+        "struct Cell { double mass, charge; };\n__global__ void k(Cell *cells, int i) {\n"
+        "  __shared__ Cell tile[3072];\n  __shared__ int count[8];\n"
+        "  tile[i] = cells[i];\n  count[i] = i;\n  __syncthreads();\n"
+        "  cells->mass = tile[count[0]].charge;\n}\n"
+    )
+    _, text = reduce_text(code)
+    assert text.count("__shared__") == 1 and "[49184]" in text and "Cell" not in text
+
+
+@pytest.mark.parametrize("linkage", ["", "static"], ids=["external", "internal"])
+def test_passes_that_run_side_by_side_invent_no_failure(linkage):
+    """With nothing external, each pass makes up a module id of its own, which the names hold."""
+    code = f"namespace {{ __global__ void k() {{}} }}\n{linkage} void f() {{ k<<<1, 1>>>(); }}\n"
+    code += "static int unused = (f(), 0);\n"
+    result = ptxbisect("-j2", "--reduce-only", write("kernel.cu", code), "-dc", expect=1)
+    assert "it compiles" in result.stdout + result.stderr
+
+
 def test_a_failure_that_needs_its_macro_is_reduced_in_the_real_files():
     write("limits.h", "#define LANES 33\n#define UNUSED 1\n")
     code = '#include "limits.h"\n#if LANES > 32\n#error too many lanes\n#endif\n'

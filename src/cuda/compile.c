@@ -1,5 +1,6 @@
 #include "cuda/compile.h"
 
+#include "cuda/head_start.h"
 #include "reducer/line_marker.h"
 #include "sys/files.h"
 
@@ -61,16 +62,6 @@ Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
     return outcome;
 }
 
-/* Flags that we pass on unread may write to the working folder, so a step runs in the user's only
- * when it has to read from there. */
-static const char *directory_for(const Step *step, const Plan *plan)
-{
-    bool reads_sources = step->stage == STAGE_PREPROCESS || step->stage == STAGE_NVRTC ||
-                         words_contain(step->argv, "-show-src");
-
-    return reads_sources || step->unit < 0 ? plan->directory : plan->scratch->path;
-}
-
 static guint steps_wanted(const Plan *plan, const Outcome *up_to)
 {
     for (guint count = plan->steps->len; up_to && count > 0; count--)
@@ -94,9 +85,13 @@ static Compilation *run_plan(const Invocation *invocation, const CompileOptions 
 
     compile_count_one();
     *compilation = (Compilation){plan, success};
+
+    g_autoptr(GPtrArray) early = head_start(plan, count, options);
     for (guint i = 0; i < count; i++) {
         const Step *step = plan->steps->pdata[i];
-        g_autoptr(Outcome) outcome = compile_step(plan, step, directory_for(step, plan), options);
+        g_autoptr(Outcome) outcome =
+            early->pdata[i] ? g_steal_pointer(&early->pdata[i])
+                            : compile_step(plan, step, step_directory(step, plan), options);
 
         if (outcome->kind != OUTCOME_COMPILES) {
             outcome->earlier_seconds = success->cpu_seconds;

@@ -12,6 +12,7 @@ typedef struct {
      * means only that this stage passes. */
     const Outcome *up_to;
     Gate *gate; /* that a whole compile must pass; may be NULL */
+    guint jobs; /* above 1, the passes over a source run side by side, and `cancel` is not heeded */
 } CompileOptions;
 
 typedef struct {

@@ -293,6 +293,14 @@ const Step *plan_producer(const Plan *plan, const Step *step)
     return producer;
 }
 
+const char *step_directory(const Step *step, const Plan *plan)
+{
+    bool reads_sources = step->stage == STAGE_PREPROCESS || step->stage == STAGE_NVRTC ||
+                         words_contain(step->argv, "-show-src");
+
+    return reads_sources || step->unit < 0 ? plan->directory : plan->scratch->path;
+}
+
 void plan_free(Plan *plan)
 {
     g_ptr_array_unref(plan->steps);

@@ -43,5 +43,9 @@ Plan *plan_new(const Invocation *invocation, GError **error);
 /* The step that wrote `step`'s input, or NULL. */
 const Step *plan_producer(const Plan *plan, const Step *step);
 
+/* Flags that we pass on unread may write to the working folder, so a step runs in the user's only
+ * when it has to read from there. */
+const char *step_directory(const Step *step, const Plan *plan);
+
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

@@ -9,6 +9,7 @@
 #include "sys/text.h"
 
 #define MEMORY_LIMIT_MB 800
+#define USERS_CODE "user's "
 /* Beyond this libclang takes longer, and more memory, than its answers can save. */
 #define TOKEN_LIMIT 3000000
 
@@ -117,7 +118,13 @@ Words *front_end_objections(const Source *source, const char *standard)
 
         /* With its origin, so that one objection does not excuse others of the same kind. */
         if (token->zone != ZONE_PRELUDE)
-            words_addf(objections, "%u:%u %s", token->file, token->line, wording);
+            words_addf(objections, "%s%u:%u %s", token->zone == ZONE_USER ? USERS_CODE : "",
+                       token->file, token->line, wording);
     }
     return objections;
+}
+
+bool front_end_objects_to_user(const char *objection)
+{
+    return g_str_has_prefix(objection, USERS_CODE);
 }

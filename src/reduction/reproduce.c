@@ -18,17 +18,20 @@
 static bool compile_until_it_fails(Context *context, GError **error)
 {
     Reduction *result = context->result;
+    CompileOptions options = context->options->compile;
+    double busy_before = compile_busy_seconds();
 
+    options.jobs = context->options->jobs;
     do {
         g_clear_pointer(&context->original, compilation_free);
-        context->original = compile(result->invocation, &context->options->compile, error);
+        context->original = compile(result->invocation, &options, error);
         if (!context->original || !interrupt_check(error))
             return false;
         result->attempts++;
     } while (!context->original->failed && !context->options->test_script &&
              (result->attempts < context->options->attempts ||
               (result->attempts < SPARE_ATTEMPTS && context_seconds(context) < SPARE_SECONDS)));
-    context->compile_seconds = context_seconds(context) / result->attempts;
+    context->compile_seconds = (compile_busy_seconds() - busy_before) / result->attempts;
     result->failure = outcome_copy(context->original->outcome);
     result->failures = context->original->failed != NULL;
     return true;

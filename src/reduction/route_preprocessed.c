@@ -22,6 +22,8 @@
 #define USER_PATIENCE 20
 #define USER_LEAST_GAIN 0.01
 
+#define EDITABLE_ZONES (1 << ZONE_USER | 1 << ZONE_LIBRARY)
+
 typedef struct {
     Context *context;
     Trial *trial;
@@ -30,6 +32,7 @@ typedef struct {
     const Source *last;
     const Source *ptx; /* what was left of the first PTX, or NULL */
     Reproducer *repro;
+    Source *reviewed;
 } Closing;
 
 /* Reduces the PTX, and marks the source lines that its remains came from. */
@@ -56,6 +59,13 @@ static Source *guide_by_ptx(Context *context, const Isolated *isolated, const So
             marked->tokens[j].flags |= TOKEN_SUSPECT;
     }
     return marked;
+}
+
+static void close_repro(Closing *closing)
+{
+    if (!closing->repro)
+        closing->repro =
+            finish_source(closing->context, "repro.cu", closing->last, closing->trial->plain);
 }
 
 static void close_short(Closing *closing)
@@ -97,8 +107,7 @@ static void close_one(guint index, void *data)
     Closing *closing = data;
 
     if (index == 0)
-        closing->repro =
-            finish_source(closing->context, "repro.cu", closing->last, closing->trial->plain);
+        close_repro(closing);
     else if (index == 1)
         close_short(closing);
     else
@@ -111,6 +120,36 @@ static void advance(Trial *trial, Source **source, SearchOptions options)
 
     *source = trial_search(trial, start, options);
     places_note_culprits(trial->context, *source);
+}
+
+static void review_or_close(guint index, void *data)
+{
+    Closing *closing = data;
+    Context *context = closing->context;
+
+    if (index == 1) {
+        close_repro(closing);
+        return;
+    }
+    search_memory_forget_failures(closing->trial->memory);
+    closing->reviewed =
+        trial_search(closing->trial, closing->last,
+                     (SearchOptions){.zones = EDITABLE_ZONES,
+                                     .jobs = MAX(context->options->jobs - 1, 1),
+                                     .max_seconds = context_budget(context, REVIEW_COMPILES)});
+}
+
+/* Gives every edit a last chance. That seldom finds more, so one worker verifies meanwhile. */
+static void review(Closing *closing, Source **source)
+{
+    guint tasks = MIN(closing->context->options->jobs, 2);
+
+    parallel_for(tasks, tasks, review_or_close, closing);
+    if (closing->reviewed != *source)
+        g_clear_pointer(&closing->repro, reproducer_free);
+    source_unref(*source);
+    closing->last = *source = closing->reviewed;
+    places_note_culprits(closing->context, *source);
 }
 
 static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const Source *start)
@@ -140,16 +179,13 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
     g_autoptr(Source) users_part =
         library_size(source) > LIBRARY_TOKENS ? source_ref(source) : NULL;
     if (!context_must_stop(context))
-        advance(trial, &source, (SearchOptions){.zones = users | 1 << ZONE_LIBRARY});
-    search_memory_forget_failures(trial->memory);
-    if (!context_must_stop(context))
-        advance(trial, &source,
-                (SearchOptions){.zones = users | 1 << ZONE_LIBRARY,
-                                .max_seconds = context_budget(context, REVIEW_COMPILES)});
-    if (users_part)
-        places_note_culprits(context, users_part);
+        advance(trial, &source, (SearchOptions){.zones = EDITABLE_ZONES});
 
     Closing closing = {context, trial, isolated, users_part, source, remains};
+    if (!context_must_stop(context))
+        review(&closing, &source);
+    if (users_part)
+        places_note_culprits(context, users_part);
     parallel_for(3, context->options->jobs, close_one, &closing);
     if (!closing.repro && context->result->short_repro && context_must_stop(context)) {
         closing.repro = libraries_reproducer(isolated->libraries, "repro.cu", users_part, true);

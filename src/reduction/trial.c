@@ -10,8 +10,6 @@
 #define SAVE_INTERVAL_US (G_USEC_PER_SEC / 2)
 #define SIDE_FAILURE_LIMIT 5
 #define PATIENCE_FACTOR 5
-/* On more, libclang would double the cost of a candidate, most of which is going to go anyway. */
-#define VALIDATED_TOKENS 20000
 
 Reproducer *trial_reproducer(const Trial *trial, const Source *source)
 {
@@ -127,31 +125,9 @@ static const char *standard_of(const Trial *trial)
     return flag ? flag->value : "c++17";
 }
 
-static bool asks_libclang(const Trial *trial, const Source *source)
+static bool stays_valid(const Trial *trial, const Source *source)
 {
-    Stage stage = trial->context->result->failure->stage;
-
-    /* When ptxas or nvlink fails, the whole front end has accepted the candidate. */
-    return source->language == LANGUAGE_CUDA && trial->shortcut && stage != STAGE_PTXAS &&
-           stage != STAGE_NVLINK && source->count <= VALIDATED_TOKENS;
-}
-
-/* What libclang holds against the first source that is small enough to ask about is tolerated. */
-static bool stays_valid(Trial *trial, const Source *source)
-{
-    g_autoptr(Words) objections =
-        asks_libclang(trial, source) ? front_end_objections(source, standard_of(trial)) : NULL;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trial->context->lock);
-
-    if (!trial->objections)
-        trial->objections = g_steal_pointer(&objections);
-    for (guint i = 0; objections && i < objections->len; i++) {
-        if (!words_contain(trial->objections, words_at(objections, i))) {
-            g_debug("libclang objects: %s", words_at(objections, i));
-            return false;
-        }
-    }
-    return true;
+    return !trial->validity || validity_holds(trial->validity, source);
 }
 
 static bool passes_control(const Trial *trial, const Source *source, GError **error)
@@ -352,7 +328,8 @@ Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, G
 
     if (!passes_control(trial, start, error))
         return NULL;
-    stays_valid(trial, start);
+    if (is_cuda && trial->shortcut)
+        trial->validity = validity_new(trial->context->result->failure, start, standard_of(trial));
     trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
 
     g_autoptr(Source) marked = mark_diagnosed(trial, start, outcome);
@@ -376,7 +353,7 @@ Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
                      trial};
 
     options.grammar = is_cuda ? &cuda_grammar : &ptx_grammar;
-    options.jobs = context->options->jobs;
+    options.jobs = options.jobs ? options.jobs : context->options->jobs;
     options.ptx_is_read = stage == STAGE_PTXAS || stage == STAGE_NVLINK;
     options.code_matters = options.ptx_is_read || stage == STAGE_CICC;
     options.stats = context->result->pass_stats;
@@ -391,7 +368,7 @@ Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
 void trial_clear(Trial *trial)
 {
     g_clear_pointer(&trial->construct, g_hash_table_unref);
-    g_clear_pointer(&trial->objections, g_ptr_array_unref);
+    g_clear_pointer(&trial->validity, validity_free);
     g_clear_pointer(&trial->memory, search_memory_free);
     g_clear_pointer(&trial->unsaved, source_unref);
 }

@@ -5,6 +5,7 @@
 #include "reduction/context.h"
 #include "reduction/libraries.h"
 #include "reduction/shortcut.h"
+#include "reduction/validity.h"
 
 typedef struct {
     Context *context;
@@ -18,7 +19,7 @@ typedef struct {
     const Libraries *libraries;
     /* The rest is filled in by the functions below. */
     GHashTable *construct; /* the origins of the tokens that a rejection must point at, or NULL */
-    Words *objections;     /* those of libclang's that are tolerated; NULL until it is asked */
+    Validity *validity;    /* may be NULL */
     SearchMemory *memory;
     Source *unsaved;
     gint64 next_save;
@@ -41,7 +42,7 @@ Facts *trial_describe(const Trial *trial, const Source *source);
  * not pass --control. */
 Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, GError **error);
 
-/* `options` says what to search; its grammar, jobs and the like are filled in. */
+/* `options` says what to search; its grammar and the like are filled in, and its jobs if 0. */
 Source *trial_search(Trial *trial, const Source *start, SearchOptions options);
 
 /* The source as a reproducer, not yet verified. */

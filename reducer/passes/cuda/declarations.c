@@ -34,6 +34,13 @@ static double odds_of_function(const View *view, const Node *function)
     return fact(view, FACT_USED, only(function->name)) ? 0.1 : 8;
 }
 
+/* Then what seem to be its prototypes and its callers may be another function's. */
+static bool may_be_overload(const View *view, const Node *node)
+{
+    return node->kind == NODE_FUNCTION && view->tokens[node->span.start].zone == ZONE_USER &&
+           name_of(view, node) && tree_declarations(view->tree, name_of(view, node))->len > 1;
+}
+
 void propose_declarations(const View *view, const Node *node)
 {
     if (!node->parent || node->kind == NODE_LAMBDA ||
@@ -54,7 +61,7 @@ void propose_declarations(const View *view, const Node *node)
         edit->odds = is_field(view, node) ? 0.7 : 0.25;
     if (node->kind == NODE_FUNCTION)
         edit->odds *= odds_of_function(view, node);
-    if (edit->splices->len > 1 &&
-        (is_prototype || (node->kind == NODE_CLASS && span_is_empty(node->body))))
+    if (edit->splices->len > 1 && (is_prototype || may_be_overload(view, node) ||
+                                   (node->kind == NODE_CLASS && span_is_empty(node->body))))
         edits_delete(view->edits, node->span)->odds = 0.3;
 }

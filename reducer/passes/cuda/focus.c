@@ -1,5 +1,6 @@
 /* The first guesses. Each keeps some code that the evidence points at, and the chain of statements
  * that instantiates it; all else goes in one edit. */
+#include "reducer/cuda/needs.h"
 #include "reducer/passes/cuda/removal.h"
 
 typedef struct {
@@ -10,9 +11,8 @@ typedef struct {
 
 static bool needs_no_user(const View *view, const Node *unit)
 {
-    return unit->kind == NODE_FUNCTION && span_is_empty(unit->templates) &&
-           (node_is_kernel(view->syntax, unit) ||
-            !has(view, unit->head, "__device__ inline static __forceinline__ constexpr"));
+    return unit->kind == NODE_FUNCTION && !node_class(unit) &&
+           node_stands_alone(view->syntax, unit);
 }
 
 static void heat(Focus *focus, const Node *node)

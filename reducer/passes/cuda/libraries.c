@@ -1,5 +1,6 @@
 /* A library stays whole until its last use goes, so no single deletion makes candidates cheaper.
- * Offers to delete all the user's code that mentions one of its names. */
+ * Offers to delete all the user's code that mentions one of its names. And since names
+ * keep alive much that nothing needs, offers to delete all the libraries outright. */
 
 #include "reducer/passes/cuda/removal.h"
 
@@ -42,10 +43,29 @@ static void offer(const View *view, GQuark name, guint size)
     edit->key = hash_add(g_str_hash(g_quark_to_string(name)), edit->pass);
 }
 
+/* That costs next to nothing, so it is tried again whenever the user's code has halved. */
+static void offer_all(const View *view, const Node *root)
+{
+    Edit *edit = edits_add(view->edits);
+    guint users = 0;
+
+    for (const Node *node = root->child; node; node = node->next) {
+        Zone zone = view->tokens[node->span.start].zone;
+
+        users += zone == ZONE_USER ? span_length(node->span) : 0;
+        if (zone == ZONE_LIBRARY)
+            edit_delete(edit, node->span);
+    }
+    edit->key = hash_add(edit->pass, g_bit_storage(users));
+    edit->ignores_zones = edit->moves_code = edit->is_guess = true;
+}
+
 void propose_libraries(const View *view, const Node *node)
 {
     if (node->kind != NODE_ROOT)
         return;
+    if (view->tree->has_library)
+        offer_all(view, node);
 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < view->source->count; i++) {

@@ -232,6 +232,13 @@ bool holds_suspect(const View *view, Span span)
     return false;
 }
 
+guint own_token_from(const Node **child, guint index)
+{
+    for (; *child && index >= (*child)->span.start; *child = (*child)->next)
+        index = MAX(index, (*child)->span.end);
+    return index;
+}
+
 const Node *function_around(const Node *node)
 {
     do

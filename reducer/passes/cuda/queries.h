@@ -28,6 +28,10 @@ bool depends_on_scope(const View *view, Span span);
 
 bool holds_suspect(const View *view, Span span);
 
+/* For a walk over a node's tokens that passes over its children, `*child` being the next of those:
+ * the first such token from `index` on. */
+guint own_token_from(const Node **child, guint index);
+
 /* The function or lambda whose body holds the node, or NULL. */
 const Node *function_around(const Node *node);
 

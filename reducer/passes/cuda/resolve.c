@@ -69,15 +69,10 @@ static void offer_aliases(const View *view, const Node *node)
 {
     const Node *child = node->child;
 
-    for (guint i = node->span.start; i < node->span.end; i++) {
-        if (child && i >= child->span.start) {
-            i = child->span.end - 1;
-            child = child->next;
-        } else if (view->tokens[i].name && i != node->name && !is(view, i + 1, "::") &&
-                   names_alias(view, i) && (view->tokens[i].zone != ZONE_PRELUDE)) {
+    for (guint i = node->span.start; (i = own_token_from(&child, i)) < node->span.end; i++)
+        if (view->tokens[i].name && i != node->name && !is(view, i + 1, "::") &&
+            names_alias(view, i) && view->tokens[i].zone != ZONE_PRELUDE)
             offer_type(view, qualified_name(view, i), i);
-        }
-    }
 }
 
 void propose_resolve(const View *view, const Node *node)

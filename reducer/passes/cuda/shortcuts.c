@@ -20,20 +20,26 @@ static bool is_sole_function(const View *view, const Node *template)
     return !span_is_empty(template->body);
 }
 
-/* An instantiation for the library's own types alone is unlikely to be at fault. */
-static bool names_users_type(const View *view, const char *arguments)
+typedef enum { TYPES_UNKNOWN, TYPES_OF_LIBRARY, TYPES_OF_USER } Types;
+
+/* Unknown ones come from the facts of an earlier source. An instantiation for the library's own
+ * types alone is unlikely to be at fault. */
+static Types whose_types(const View *view, const char *text)
 {
-    g_autoptr(GArray) tokens = tokens_of_text(view, arguments);
+    g_autoptr(GArray) tokens = tokens_of_text(view, text);
+    Types types = TYPES_OF_LIBRARY;
 
     for (guint i = 0; i < tokens->len; i++) {
-        const GPtrArray *nodes =
-            tree_declarations(view->tree, g_array_index(tokens, Token, i).name);
+        GQuark name = g_array_index(tokens, Token, i).name;
+        const GPtrArray *nodes = tree_declarations(view->tree, name);
 
-        if (nodes->len > 0 &&
+        if (name && tree_mentions(view->tree, name)->len == 0)
+            return TYPES_UNKNOWN;
+        if (name && nodes->len > 0 &&
             view->tokens[((const Node *)nodes->pdata[0])->span.start].zone == ZONE_USER)
-            return true;
+            types = TYPES_OF_USER;
     }
-    return false;
+    return types;
 }
 
 static bool is_named_by_user(const View *view, const Node *template)
@@ -51,7 +57,7 @@ static Edit *offer(const View *view, const Node *template, const char *types, co
 {
     Edit *edit = edit_about(view, template->name, g_str_hash(types));
     bool is_suspect = holds_suspect(view, template->span);
-    bool is_for_user = names_users_type(view, types);
+    bool is_for_user = whose_types(view, types) == TYPES_OF_USER;
 
     start_afresh_at_end(view, edit, code, template->name);
     edit->odds = is_suspect ? 4 : is_for_user ? 0.3 : 0.01;
@@ -91,8 +97,14 @@ static void offer_each(const View *view, const Node *template, FactKind kind,
 {
     const char *text;
 
-    for (guint which = 0; (text = nth_fact(view, kind, only(template->name), which)); which++)
-        offer_one(view, template, text);
+    for (guint which = 0; (text = nth_fact(view, kind, only(template->name), which)); which++) {
+        Types types = whose_types(view, text);
+
+        if (types == TYPES_OF_USER ||
+            (types == TYPES_OF_LIBRARY &&
+             (view->subject->code_matters || holds_suspect(view, template->span))))
+            offer_one(view, template, text);
+    }
 }
 
 void propose_shortcuts(const View *view, const Node *root)

@@ -113,12 +113,6 @@ void propose_specifiers(const View *view, const Node *node)
     offer_defaults(view, template_list(view, node));
     if (node->kind == NODE_FUNCTION)
         offer_defaults(view, node->parentheses);
-    for (guint i = node->span.start; i < node->span.end; i++) {
-        if (child && i >= child->span.start) {
-            i = child->span.end - 1;
-            child = child->next;
-        } else {
-            offer_at(view, node, i);
-        }
-    }
+    for (guint i = node->span.start; (i = own_token_from(&child, i)) < node->span.end; i++)
+        offer_at(view, node, i);
 }
