@@ -270,6 +270,15 @@ def test_sick_machine_is_not_news_and_fixes_nothing(tmp_path):
     assert statuses(night(corpus, "--cuda", cuda, expect=0)) == {"a.ptx": "known", "b.ptx": "pass"}
 
 
+def test_a_copy_that_only_a_header_names_is_still_checked(tmp_path):
+    files = {
+        "k.cu": '#include "put.h"\nvoid f(char *to) {\n  int size = 1;\n  put(to, &size);\n}\n',
+        "put.h": "inline void put(char *to, const void *from) { memcpy(to, from, 8); }\n",
+    }
+    report = night(make_corpus(tmp_path / "k", files), "-ptx", expect=1)
+    assert [(finding["id"], finding["line"]) for finding in report["findings"]] == [("overread", 4)]
+
+
 def test_a_bug_that_many_kernels_meet_costs_one_health_check(tmp_path):
     corpus = make_corpus(tmp_path / "k", {"a.ptx": CRASH, "b.ptx": CRASH, "c.ptx": OTHER_CRASH})
     cuda = stand_in(tmp_path / "cuda", f'echo "${{input##*/}}" >>{tmp_path}/seen')

@@ -13,6 +13,9 @@
 
 #define CPU_SECONDS 300
 #define MEMORY_MB 6144
+/* Every copy, comparison and release in src/clang/checks/library.def has one of these in its name.
+ */
+#define CHECKED_WORDS "(?i)mem(cpy|move|set|cmp)|free|delete|realloc"
 
 static char *describe_failure(const Process *process)
 {
@@ -112,4 +115,20 @@ Findings *check_invocation(const Invocation *invocation, GError **error)
             return NULL;
     }
     return g_steal_pointer(&findings);
+}
+
+bool check_may_find_anything(const Invocation *invocation, const Words *files)
+{
+    g_autofree char *headers = g_build_filename(invocation->toolkit->root, "include", NULL);
+
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = words_at(files, i);
+        g_autofree char *text = NULL;
+
+        if (path_below(path, headers) || text_matches(path, "/targets/\\w+-linux/include/"))
+            continue;
+        if (!g_file_get_contents(path, &text, NULL, NULL) || text_matches(text, CHECKED_WORDS))
+            return true;
+    }
+    return false;
 }

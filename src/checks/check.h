@@ -9,3 +9,7 @@
  * includes. A file that cannot be read or parsed, or that takes libclang past its limits, is listed
  * as unchecked. NULL only with an ERROR_MACHINE or ERROR_INTERRUPTED. Any thread may call it. */
 Findings *check_invocation(const Invocation *invocation, GError **error);
+
+/* False when no code in `files`, all the sources and ordinary headers of a compile, copies or frees
+ * memory. That is far quicker to see than to check them. */
+bool check_may_find_anything(const Invocation *invocation, const Words *files);

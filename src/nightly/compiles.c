@@ -33,6 +33,7 @@ typedef struct {
     const Invocation *invocation;
     Result *result;
     bool changed; /* since it was loaded */
+    bool has_nothing_to_check;
 } Job;
 
 /* The stored result, if it was made from what is there now. */
@@ -87,7 +88,16 @@ static void locate(Outcome *outcome, const char *directory)
         outcome->line = 0;
 }
 
-static Outcome *try_once(const Job *job, const CompileOptions *options, GError **error)
+static bool has_nothing_to_check(const Job *job, const Compilation *compilation)
+{
+    if (!job->cell->runs_checks || compilation->failed)
+        return false;
+
+    g_autoptr(Words) files = compilation_ordinary_files_read(compilation);
+    return files->len > 0 && !check_may_find_anything(job->invocation, files);
+}
+
+static Outcome *try_once(Job *job, const CompileOptions *options, GError **error)
 {
     g_autoptr(Compilation) compilation = compile(job->invocation, options, error);
 
@@ -98,6 +108,7 @@ static Outcome *try_once(const Job *job, const CompileOptions *options, GError *
         return NULL;
     }
     fingerprint(job, compilation);
+    job->has_nothing_to_check = has_nothing_to_check(job, compilation);
 
     Outcome *outcome = outcome_copy(compilation->outcome);
     locate(outcome, job->invocation->directory);
@@ -197,7 +208,8 @@ static void run_checks(Job *job, Cell *cell)
 {
     g_autoptr(GError) error = NULL;
 
-    job->result->findings = check_invocation(job->invocation, &error);
+    job->result->findings =
+        job->has_nothing_to_check ? findings_new() : check_invocation(job->invocation, &error);
     job->changed |= job->result->findings != NULL;
     if (error)
         cell->reason = text_clean(error->message);
