@@ -13,6 +13,7 @@ Source *source_new(Language language, GArray *tokens, GPtrArray *files)
     source->references = 1;
     g_array_prepend_val(tokens, end);
     g_array_append_val(tokens, end);
+    g_array_append_val(tokens, end);
     source->tokens = (Token *)(void *)g_array_free(tokens, FALSE) + 1;
     return source;
 }

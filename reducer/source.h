@@ -54,7 +54,7 @@ typedef struct {
 
 typedef struct {
     Language language;
-    Token *tokens; /* tokens[-1] and tokens[count] exist, as TOKEN_END */
+    Token *tokens; /* one TOKEN_END comes before them, and two after */
     guint count;
     GPtrArray *files; /* of paths; shared with the sources derived from this one */
     gint references;

@@ -94,7 +94,7 @@ Source *source_from_preprocessed(const char *text, IsLibrary is_library, const v
         token.zone = innermost(&reader)->zone;
         lexed->tokens[kept++] = token;
     }
-    lexed->tokens[kept] = lexed->tokens[lexed->count];
+    lexed->tokens[kept] = lexed->tokens[kept + 1] = lexed->tokens[lexed->count];
     lexed->count = kept;
     return spellings_restore(lexed);
 }

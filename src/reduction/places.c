@@ -87,6 +87,13 @@ void places_note_culprits(Context *context, const Source *source)
     replace_unless_empty(&context->result->culprits, places);
 }
 
+bool places_include_statement(const Context *context, const Source *source)
+{
+    g_autoptr(GPtrArray) places = places_of(context, source, RANK_STATEMENT);
+
+    return places->len > 0;
+}
+
 void places_note_needed(Context *context, const Source *source)
 {
     g_autoptr(GPtrArray) places = places_of(context, source, RANK_FRAME);

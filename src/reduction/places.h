@@ -7,6 +7,9 @@
 void places_note_culprits(Context *context, const Source *source);
 void places_note_needed(Context *context, const Source *source);
 
+/* Whether a line within one of the user's functions is left. */
+bool places_include_statement(const Context *context, const Source *source);
+
 /* Whether a header that is no system header still belongs to a library, by its absolute path. */
 bool path_is_library(const char *path, const Invocation *invocation);
 

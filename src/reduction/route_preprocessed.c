@@ -184,7 +184,8 @@ static RouteResult reduce_isolated(Trial *trial, const Isolated *isolated, const
     Closing closing = {context, trial, isolated, users_part, source, remains};
     if (!context_must_stop(context))
         review(&closing, &source);
-    if (users_part)
+    /* The call that led into the library may have been inlined away. */
+    if (users_part && !places_include_statement(context, source))
         places_note_culprits(context, users_part);
     parallel_for(3, context->options->jobs, close_one, &closing);
     if (!closing.repro && context->result->short_repro && context_must_stop(context)) {
