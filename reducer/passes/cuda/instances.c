@@ -49,3 +49,15 @@ GPtrArray *instances_of(const View *view, const Node *template)
     }
     return instances;
 }
+
+void offer_for_instances(const View *view, const Node *node, InstanceOffer offer)
+{
+    if (span_length(template_list(view, outermost(node))) <= 2) {
+        offer(view, node, NULL, 0);
+        return;
+    }
+
+    g_autoptr(GPtrArray) instances = instances_of(view, outermost(node));
+    for (guint i = 0; i < instances->len; i++)
+        offer(view, node, instances->pdata[i], i);
+}

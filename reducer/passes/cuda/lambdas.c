@@ -125,12 +125,5 @@ void propose_lambdas(const View *view, const Node *node)
     if (!view->subject->code_matters || node->kind != NODE_LAMBDA ||
         !has(view, node->head, "__device__"))
         return;
-    if (span_length(template_list(view, outermost(node))) <= 2) {
-        offer(view, node, NULL, 0);
-        return;
-    }
-
-    g_autoptr(GPtrArray) instances = instances_of(view, outermost(node));
-    for (guint i = 0; i < instances->len; i++)
-        offer(view, node, instances->pdata[i], i);
+    offer_for_instances(view, node, offer);
 }

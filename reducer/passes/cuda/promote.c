@@ -80,12 +80,5 @@ void propose_promote(const View *view, const Node *node)
         outermost(node) != node || !name_of(view, node) || !span_is_empty(node->qualifier) ||
         !has(view, node->head, "__device__"))
         return;
-    if (span_length(template_list(view, node)) <= 2) {
-        offer(view, node, NULL, 0);
-        return;
-    }
-
-    g_autoptr(GPtrArray) instances = instances_of(view, node);
-    for (guint i = 0; i < instances->len; i++)
-        offer(view, node, instances->pdata[i], i);
+    offer_for_instances(view, node, offer);
 }
