@@ -35,6 +35,7 @@ static Reduction *reduction_new(const Invocation *invocation)
     reduction->user_files = words_new();
     reduction->side_failures = g_ptr_array_new_with_free_func(side_failure_free);
     reduction->culprits = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+    reduction->way = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
     reduction->needed = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
     reduction->history = g_array_new(FALSE, FALSE, sizeof(Sample));
     reduction->pass_stats = g_array_new(FALSE, FALSE, sizeof(PassStats));
@@ -51,6 +52,7 @@ void reduction_free(Reduction *reduction)
     g_clear_pointer(&reduction->short_repro, reproducer_free);
     g_ptr_array_unref(reduction->side_failures);
     g_ptr_array_unref(reduction->culprits);
+    g_ptr_array_unref(reduction->way);
     g_ptr_array_unref(reduction->needed);
     g_array_unref(reduction->history);
     g_array_unref(reduction->pass_stats);

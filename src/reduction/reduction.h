@@ -29,7 +29,7 @@ typedef struct {
     bool was_stopped;
 } Reproducer;
 
-/* A line of the user's own files. */
+/* A line of a source or header. */
 typedef struct {
     char *path; /* absolute */
     guint line;
@@ -58,9 +58,12 @@ typedef struct {
     Reproducer *short_repro;  /* short.cu, or NULL */
     GPtrArray *side_failures; /* of SideFailure */
 
-    /* Of Place. Where the tokens of the reproducer came from, the likeliest culprit first: the
-     * diagnosed line, then statements, then declarations. */
+    /* Of Place. The lines that the failure needs, in whichever file, the likeliest first. Empty
+     * while there is no evidence. A checkpoint may read this and `way`. */
     GPtrArray *culprits;
+    /* Of Place. The way to the first culprit, innermost first: the use of its macro, then callers
+     * and instantiations. */
+    GPtrArray *way;
     /* Of Place. Every line that held on through the deleting passes, before any was rewritten: a
      * first guess at what the user's files need in order to fail. */
     GPtrArray *needed;
@@ -72,8 +75,8 @@ typedef struct {
     GArray *pass_stats; /* of PassStats */
 } Reduction;
 
-/* Called, from any thread but never from two at once, whenever there is a better `repro` to keep.
- */
+/* Called, from any thread but never from two at once, whenever there is a better `repro` to keep,
+ * or a culprit to show. */
 typedef void (*Checkpoint)(const Reduction *so_far, void *data);
 
 /* Compiles the user's command and fills in `invocation`, `failure` and `user_files`. A failure that
