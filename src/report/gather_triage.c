@@ -53,6 +53,7 @@ static json_t *add_workarounds(Report *report, const Triage *triage, const Invoc
         }
         if (workaround->args)
             json_object_set_new(facts, "args", json_words(workaround->args));
+        json_object_set_new(facts, "changes_results", json_boolean(workaround->changes_results));
         set_resources(facts, workaround->resources);
         fact_set_text(facts, "resources", cost);
         json_array_append_new(list, facts);
@@ -136,6 +137,7 @@ void report_add_triage(Report *report, const Reduction *reduction, const Triage 
         set_resources(fact(facts, "baseline"), triage->baseline);
     }
     json_object_set_new(facts, "workarounds", add_workarounds(report, triage, invocation));
+    json_object_set_new(facts, "workarounds_cut", json_boolean(triage->workarounds_cut));
     json_object_set_new(facts, "flags", flag_facts(triage));
     json_object_set_new(facts, "toolkits", toolkit_facts(triage->toolkits));
     json_object_set_new(facts, "versions", version_facts(triage));

@@ -68,7 +68,8 @@ void triage_free(Triage *result)
     g_free(result);
 }
 
-enum { LANE_WORKAROUNDS, LANE_ANNOTATED, LANE_TOOLKITS, LANE_COUNT };
+/* In the order in which they begin. Annotating comes last, since users wait for the others. */
+enum { LANE_WORKAROUNDS, LANE_TOOLKITS, LANE_ANNOTATED, LANE_COUNT };
 
 /* Each step has stretches with only one compile to make, so the steps run side by side. */
 typedef struct {
@@ -76,6 +77,11 @@ typedef struct {
     Triage *result;
     Words *notes[LANE_COUNT];
 } Lanes;
+
+static bool may_have_workarounds(const Triage *result)
+{
+    return !result->rejection || rejection_may_be_avoided(result->rejection);
+}
 
 static void run_lane(guint index, void *data)
 {
@@ -91,7 +97,7 @@ static void run_lane(guint index, void *data)
         bisect_toolkits(workspace, result, lanes->notes[index]);
     } else {
         bisect_flags(workspace->reduction, workspace->options, result);
-        if (!result->rejection || rejection_may_be_avoided(result->rejection))
+        if (may_have_workarounds(result))
             find_workarounds(workspace, result, lanes->notes[index]);
     }
 }
@@ -103,6 +109,8 @@ static void run_steps(const Workspace *workspace, Triage *result)
     for (guint i = 0; i < LANE_COUNT; i++)
         lanes.notes[i] = words_new();
     explain_rejection(workspace, result);
+    /* It stays set where a signal keeps the search from beginning. */
+    result->workarounds_cut = may_have_workarounds(result);
     parallel_for(LANE_COUNT, workspace->options->jobs, run_lane, &lanes);
     for (guint i = 0; i < LANE_COUNT; i++) {
         words_extend(result->notes, lanes.notes[i]);

@@ -5,6 +5,8 @@
 
 #include "reduction/reduction.h"
 
+typedef struct Workaround Workaround;
+
 typedef struct {
     guint jobs;
     /* Those of the reduction, with `up_to` unset and a gate: the steps run side by side. */
@@ -12,6 +14,10 @@ typedef struct {
     const Words *toolkit_places; /* --toolkits; may be NULL */
     /* --fetch-toolkits: versions ("12.6", "12.6.85") to get from conda-forge. May be NULL. */
     const Words *fetch_versions;
+    /* Called for each workaround once it is confirmed, in the order of Triage.workarounds, from any
+     * thread but never from two at once. May be NULL. */
+    void (*on_workaround)(const Workaround *workaround, void *data);
+    void *data;
 } TriageOptions;
 
 typedef struct {
@@ -35,7 +41,7 @@ typedef struct {
 } Resources;
 
 /* A change with which the whole original command compiles. Nobody ran the result. */
-typedef struct {
+struct Workaround {
     const char *kind;  /* "noinline": a name from the table of kinds */
     char *description; /* "make clamp() __noinline__" */
     char *patch; /* a unified diff for `patch -p1`, byte for byte; NULL for a change of flags */
@@ -44,8 +50,9 @@ typedef struct {
     char *patch_directory;
     Place *place; /* of the patch's first change, or NULL */
     Words *args;  /* the whole new argument list, less compiler and inputs; NULL for a patch */
+    bool changes_results; /* a flag that may alter what is computed; the description says so */
     Resources resources;
-} Workaround;
+};
 
 /* A rejection that is the program's doing, and no bug of the compiler. */
 typedef struct {
@@ -76,6 +83,7 @@ typedef struct {
     Annotated *annotated; /* NULL when even an unchanged copy does not fail; see `notes` */
 
     GPtrArray *workarounds; /* of Workaround, the least disturbing first */
+    bool workarounds_cut;   /* a signal or the budget ended the search before it had tried all */
     /* To compare a workaround's with: the unchanged source on `baseline_toolkit`, the nearest
      * version that compiles it. */
     Resources baseline;

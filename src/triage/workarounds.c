@@ -281,6 +281,7 @@ void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
 
     progress_update("looking for a workaround");
     if (!screen_prepare(&hunt.screen, unchanged)) {
+        result->workarounds_cut = interrupt_pending();
         if (!interrupt_pending())
             words_add(notes, "no workarounds were tried: a copy of the files does not fail as the "
                              "originals do");
@@ -293,6 +294,9 @@ void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
         words_add(notes, "the search for a patch was given up, as its compiles took too long");
     close_leads(&hunt, result, notes);
     g_ptr_array_sort(result->workarounds, compare_spills);
+    result->workarounds_cut = interrupt_pending() || effort_is_used_up(&hunt.screen.effort);
+    for (guint i = 0; workspace->options->on_workaround && i < result->workarounds->len; i++)
+        workspace->options->on_workaround(result->workarounds->pdata[i], workspace->options->data);
 }
 
 void workaround_free(Workaround *workaround)
