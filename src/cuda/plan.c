@@ -19,26 +19,6 @@
     "(?:-[IB]|-i(?:nclude|macros|system|quote|dirafter|sysroot)|--sysroot|--?specs|"               \
     "--gcc-toolchain|-fplugin|-fprofile-use|-fsanitize-(?:black|ignore)list|-nvvmir-library)"
 
-static const char *const stage_names[] = {
-    "preprocess", "cudafe++", "cicc", "ptxas", "fatbinary", "nvlink", "host", "nvrtc",
-};
-
-const char *stage_name(Stage stage)
-{
-    return stage_names[stage];
-}
-
-bool stage_from_name(const char *name, Stage *stage)
-{
-    for (guint i = 0; i < G_N_ELEMENTS(stage_names); i++) {
-        if (g_strcmp0(name, stage_names[i]) == 0) {
-            *stage = i;
-            return true;
-        }
-    }
-    return false;
-}
-
 static void step_free(void *data)
 {
     Step *step = data;
@@ -47,6 +27,7 @@ static void step_free(void *data)
     g_free(step->architecture);
     g_free(step->input);
     g_free(step->output);
+    g_free(step->side_output);
     g_free(step);
 }
 
@@ -71,39 +52,50 @@ static char *architecture_of(const Step *step)
     return number ? g_strconcat("compute_", number, NULL) : NULL;
 }
 
-static char *word_beside(const Words *argv, const char *word, int distance)
+static const Step *writer_of(const Plan *plan, const char *file, const Step *before)
 {
-    for (guint i = argv->len - 1; i > 1; i--)
-        if (g_str_equal(words_at(argv, i - 1), word))
-            return g_strdup(words_at(argv, i - 1 + distance));
-    return NULL;
+    const Step *writer = NULL;
+
+    for (guint i = 0; i < plan->steps->len && plan->steps->pdata[i] != before; i++) {
+        const Step *step = plan->steps->pdata[i];
+
+        if (g_strcmp0(step->output, file) == 0 || g_strcmp0(step->side_output, file) == 0)
+            writer = step;
+    }
+    return writer;
 }
 
-static void find_files(Step *step)
+/* Where the input stands in a command differs between releases and targets, so it is known by what
+ * it is: a file that an earlier step wrote, or one of ours. Options name our input too, as the
+ * origin of the text, but before the file that is read. `printed` still has the stand-ins. */
+static char *find_input(const Plan *plan, const Step *step, char *const *printed)
 {
-    const Words *argv = step->argv;
-    bool links = step->stage == STAGE_NVLINK || step->stage == STAGE_FATBINARY ||
-                 (step->stage == STAGE_HOST && !words_contain(argv, "-c"));
+    if (stage_spec(step->stage)->joins_files ||
+        (step->stage == STAGE_HOST && !words_contain(step->argv, "-c")))
+        return NULL;
+    for (guint i = step->argv->len - 1; i > 0; i--) {
+        const char *word = words_at(step->argv, i);
 
-    if (step->stage == STAGE_CUDAFE) {
-        step->input = g_strdup(words_at(argv, argv->len - 1));
-        step->output = word_beside(argv, "--gen_c_file_name", 1);
-    } else {
-        step->input = links ? NULL : word_beside(argv, "-o", -1);
-        step->output = word_beside(argv, "-o", 1);
+        if (g_strcmp0(word, step->output) != 0 && g_strcmp0(word, step->side_output) != 0 &&
+            (writer_of(plan, word, step) || g_str_has_prefix(printed[i], STAND_IN)))
+            return g_strdup(word);
     }
+    return NULL;
 }
 
 /* Takes over `argv`. */
 static Step *add_step(Plan *plan, Stage stage, Words *argv, int unit)
 {
+    const StageSpec *spec = stage_spec(stage);
     Step *step = g_new0(Step, 1);
 
     step->stage = stage;
     step->argv = argv;
     step->unit = unit;
     step->architecture = architecture_of(step);
-    find_files(step);
+    step->output = g_strdup(step_value(step, spec->output_option));
+    if (spec->side_output_option)
+        step->side_output = g_strdup(step_value(step, spec->side_output_option));
     g_ptr_array_add(plan->steps, step);
     return step;
 }
@@ -193,7 +185,8 @@ static bool read_command(Plan *plan, const Invocation *invocation, const char *l
     argv->pdata[0] = locate_program(plan, words[0]);
 
     Step *step = add_step(plan, stage, argv, unit);
-    if (stage == STAGE_NVLINK || (stage == STAGE_HOST && !step->input))
+    step->input = find_input(plan, step, words);
+    if (stage == STAGE_NVLINK || (stage == STAGE_HOST && !words_contain(argv, "-c")))
         step->unit = -1;
     if (step_directory(step, plan) != plan->directory)
         anchor_paths(argv, plan->directory);
@@ -267,7 +260,7 @@ static void plan_ptxas(Plan *plan, const Invocation *invocation)
                         path_absolute(words_at(invocation->inputs, i), invocation->directory));
     words_add(argv, "-o");
     g_ptr_array_add(argv, scratch_file(plan->scratch, "ptxbisect.out"));
-    add_step(plan, STAGE_PTXAS, argv, 0);
+    add_step(plan, STAGE_PTXAS, argv, 0)->input = g_strdup(words_at(argv, argv->len - 3));
 }
 
 static bool plan_nvrtc(Plan *plan, const Invocation *invocation, GError **error)
@@ -303,17 +296,12 @@ Plan *plan_new(const Invocation *invocation, GError **error)
 
 const Step *plan_producer(const Plan *plan, const Step *step)
 {
-    const Step *producer = NULL;
-
-    for (guint i = 0; step->input && i < plan->steps->len && plan->steps->pdata[i] != step; i++)
-        if (g_strcmp0(((const Step *)plan->steps->pdata[i])->output, step->input) == 0)
-            producer = plan->steps->pdata[i];
-    return producer;
+    return step->input ? writer_of(plan, step->input, step) : NULL;
 }
 
 const char *step_value(const Step *step, const char *flag)
 {
-    for (guint i = 1; i < step->argv->len; i++)
+    for (guint i = step->argv->len - 1; i > 0; i--)
         if (g_str_equal(words_at(step->argv, i - 1), flag))
             return words_at(step->argv, i);
     return NULL;

@@ -3,30 +3,19 @@
 #pragma once
 
 #include "cuda/invocation.h"
+#include "cuda/stage.h"
 #include "sys/scratch.h"
-
-typedef enum {
-    STAGE_PREPROCESS,
-    STAGE_CUDAFE,
-    STAGE_CICC,
-    STAGE_PTXAS,
-    STAGE_FATBINARY,
-    STAGE_NVLINK,
-    STAGE_HOST,
-    STAGE_NVRTC,
-} Stage;
-
-/* As in report.json: "cudafe++". */
-const char *stage_name(Stage stage);
-bool stage_from_name(const char *name, Stage *stage);
 
 typedef struct {
     Stage stage;
     Words *argv;
-    char *architecture; /* "sm_80" for ptxas and nvlink, "compute_80" for a device pass, or NULL */
-    char *input;        /* the word that names the file it reads, or NULL when there are several */
-    char *output;       /* and the one that it writes for the next step, or NULL */
-    int unit;           /* which of the invocation's inputs it works on; -1 when linking */
+    /* "sm_80" for ptxas and nvlink; "compute_80" for a device pass, and for a ptxas that only
+     * checks the PTX and writes nothing; or NULL. */
+    char *architecture;
+    char *input;       /* the word that names the file it reads, or NULL when there are several */
+    char *output;      /* and the one that it writes for the next step, or NULL */
+    char *side_output; /* cicc's tile code, or NULL */
+    int unit;          /* which of the invocation's inputs it works on; -1 when linking */
 } Step;
 
 typedef struct {
@@ -43,7 +32,7 @@ Plan *plan_new(const Invocation *invocation, GError **error);
 /* The step that wrote `step`'s input, or NULL. */
 const Step *plan_producer(const Plan *plan, const Step *step);
 
-/* The word after `flag` in its command, or NULL. */
+/* The word after the last `flag` in its command, or NULL. */
 const char *step_value(const Step *step, const char *flag);
 
 /* Flags that we pass on unread may write to the working folder, so a step runs in the user's only
