@@ -67,8 +67,10 @@ def whole(tmp_path_factory):
 
 def test_the_terminal_gives_the_reproducer_and_then_the_advice(whole):
     labels = re.findall(r"^(\w+(?: at)?)  +\S", whole.output, re.M)
-    wanted = "reproducer, check, culprit, check, needs, toolkits, workaround, look at, report"
-    assert [label for label in labels if label != "note"] == wanted.split(", ")
+    wanted = "culprit, reproducer, workaround, needs, toolkits, check, check, look at, report"
+    if "this replaces" in whole.output:
+        labels.remove("culprit")
+    assert [label for label in labels if label not in ("note", "or")] == wanted.split(", ")
     assert whole.output.index("max.bf16x2") < whole.output.index("reproducer  ")
     assert "patch -p1 < 'run $(x)/workaround-1.patch'" in whole.output
 

@@ -55,7 +55,7 @@ def test_reduce_only_writes_the_reproducer_its_script_and_the_json():
     assert stats["history"][-1]["tokens"] < stats["original_tokens"]
     assert stats["peak_mb"] > 0 and stats["child_peak_mb"] > 0 and stats["compiler_seconds"] > 0
     assert all(row["name"] in output for row in stats["passes"]) and stats["passes"]
-    assert output.startswith("ptxas 13.0.88 fails for sm_80: segmentation fault\nreduced ")
+    assert output.startswith("ptxas 13.0.88 fails for sm_80: segmentation fault\nculprit ")
     assert "movmatrix" in output and "\033" not in output
 
 

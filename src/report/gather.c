@@ -98,6 +98,14 @@ static void set_reproducer(Report *report, const char *key, const Reproducer *re
         json_object_set_new(report->facts, key, add_reproducer(report, reproducer, ""));
 }
 
+/* One that has grown past the user's files is of no use to anyone. A tiny input may grow by
+ * formatting alone. */
+static bool is_short(const Reproducer *reproducer, const Reduction *reduction)
+{
+    return reproducer && lines_of_code(reproducer->text) <=
+                             MAX(reduction->original_lines, SHORT_REPRODUCER_LINES);
+}
+
 static json_t *add_side_failures(Report *report, const Reduction *reduction)
 {
     json_t *list = json_array();
@@ -128,22 +136,34 @@ static char *quote_line(const char *text, guint line)
     return g_strchomp(g_strndup(start, MIN(strcspn(start, "\n"), QUOTED_LINE_BYTES)));
 }
 
-static json_t *culprit_facts(const Reduction *reduction)
+/* `texts` keeps the files that were read, by path. */
+static json_t *quoted_places(const GPtrArray *places, const Invocation *invocation,
+                             GHashTable *texts)
 {
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     json_t *list = json_array();
 
-    for (guint i = 0; reduction->culprits && i < reduction->culprits->len; i++) {
-        const Place *place = reduction->culprits->pdata[i];
-        json_t *culprit = place_facts(place, reduction->invocation);
+    for (guint i = 0; places && i < places->len; i++) {
+        const Place *place = places->pdata[i];
+        json_t *facts = place_facts(place, invocation);
 
         if (!g_hash_table_contains(texts, place->path))
             g_hash_table_insert(texts, place->path, file_read_text(place->path, NULL));
 
         g_autofree char *line = quote_line(g_hash_table_lookup(texts, place->path), place->line);
-        fact_set_text(culprit, "text", line);
-        json_array_append_new(list, culprit);
+        fact_set_text(facts, "text", line);
+        json_array_append_new(list, facts);
     }
+    return list;
+}
+
+static json_t *culprit_facts(const Reduction *reduction)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    json_t *list = quoted_places(reduction->culprits, reduction->invocation, texts);
+
+    if (json_array_size(list))
+        json_object_set_new(json_array_get(list, 0), "reached_from",
+                            quoted_places(reduction->way, reduction->invocation, texts));
     return list;
 }
 
@@ -178,12 +198,14 @@ static json_t *pass_facts(const GArray *passes)
 
 static json_t *stats_facts(const Reduction *reduction, const ReductionOptions *options)
 {
+    guint tokens = reduction->repro ? reduction->repro->tokens : 0;
+
     return json_pack("{s:i, s:o, s:o, s:o, s:i, s:i, s:i, s:i}", "compiles", reduction->compiles,
                      "seconds", json_seconds(reduction->seconds), "compiler_seconds",
                      json_seconds(reduction->compiler_seconds), "libclang_seconds",
                      json_seconds(reduction->libclang_seconds), "jobs", options->jobs,
                      "original_lines", reduction->original_lines, "original_tokens",
-                     reduction->original_tokens, "tokens", reduction->repro->tokens);
+                     MAX(reduction->original_tokens, tokens), "tokens", tokens);
 }
 
 json_t *option_facts(const ReductionOptions *options)
@@ -213,6 +235,29 @@ static json_t *command_facts(const Invocation *invocation)
                      json_words(words), "inputs", json_words(invocation->inputs), "tools", tools);
 }
 
+void report_add_workaround(Report *report, const Workaround *workaround,
+                           const Invocation *invocation)
+{
+    json_t *facts = place_facts(workaround->place, invocation);
+    guint patches = 0;
+
+    FOR_EACH_FACT (earlier, report->facts, "workarounds")
+        patches += fact(earlier, "patch") != NULL;
+    fact_set_text(facts, "description", workaround->description);
+    fact_set_text(facts, "kind", workaround->kind);
+    if (workaround->patch) {
+        g_autofree char *name = g_strdup_printf("workaround-%u.patch", patches + 1);
+
+        report_add_file(report, name, workaround->patch);
+        fact_set_text(facts, "patch", name);
+        fact_set_text(facts, "patch_directory", workaround->patch_directory);
+    }
+    if (workaround->args)
+        json_object_set_new(facts, "args", json_words(workaround->args));
+    json_object_set_new(facts, "changes_results", json_boolean(workaround->changes_results));
+    json_array_append_new(fact(report->facts, "workarounds"), facts);
+}
+
 void report_add_peak_memory(Report *report)
 {
     json_t *stats = fact(report->facts, "stats");
@@ -229,7 +274,13 @@ static void add_final_parts(Report *report, const Reduction *reduction)
 {
     json_t *stats = fact(report->facts, "stats");
 
-    json_object_set_new(report->facts, "culprits", culprit_facts(reduction));
+    /* The search starts from the user's code and what that needs of its libraries. */
+    for (guint i = 0; i < reduction->history->len; i++) {
+        guint tokens = g_array_index(reduction->history, Sample, i).tokens;
+
+        if (tokens > fact_count(stats, "original_tokens"))
+            json_object_set_new(stats, "original_tokens", json_integer(tokens));
+    }
     report_add_peak_memory(report);
     json_object_set_new(stats, "history", history_facts(reduction->history));
     json_object_set_new(stats, "passes", pass_facts(reduction->pass_stats));
@@ -249,8 +300,9 @@ Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *
     json_object_set_new(facts, "failure", failure);
     set_reproducer(report, "repro", reduction->repro);
     set_reproducer(report, "ptx", reduction->ptx);
-    set_reproducer(report, "short", reduction->short_repro);
-    json_object_set_new(facts, "culprits", json_array());
+    if (is_short(reduction->short_repro, reduction))
+        set_reproducer(report, "short", reduction->short_repro);
+    json_object_set_new(facts, "culprits", culprit_facts(reduction));
     json_object_set_new(facts, "findings", json_array());
     json_object_set_new(facts, "workarounds", json_array());
     json_object_set_new(facts, "toolkits", json_array());

@@ -5,9 +5,13 @@
 #include "report/report.h"
 #include "triage/triage.h"
 
-/* For a reduction that has a `repro`. `finished` is false at a checkpoint. */
+/* `finished` is false at a checkpoint. */
 Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *options,
                             bool finished);
+
+/* Appends it to "workarounds", with its patch as a file. */
+void report_add_workaround(Report *report, const Workaround *workaround,
+                           const Invocation *invocation);
 
 void report_add_triage(Report *report, const Reduction *reduction, const Triage *triage);
 

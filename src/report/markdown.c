@@ -123,22 +123,23 @@ static void add_matrices(GString *page, const json_t *facts)
     add_trials(page, facts, "flags.levels", "Optimisation");
 }
 
-static void add_workarounds(GString *page, const json_t *facts)
+static void add_workarounds(GString *page, const Report *report)
 {
-    if (!fact(facts, "flags"))
+    const json_t *facts = report->facts;
+    bool has_any = json_array_size(fact(facts, "workarounds")) > 0;
+
+    if (!has_any && !phrase_search(report))
         return;
     g_string_append(page, "## Workaround\n\n");
-    if (!json_array_size(fact(facts, "workarounds"))) {
-        g_string_append(page, "None was found.\n\n");
-        return;
-    }
-    g_string_append(page,
-                    "With any one of these the original compiles. Nobody ran the result.\n\n");
+    if (has_any)
+        g_string_append(page,
+                        "With any one of these the original compiles. Nobody ran the result.\n\n");
     FOR_EACH_FACT (workaround, facts, "workarounds") {
         g_autofree char *text = phrase_workaround(workaround);
 
         add_item(page, NULL, text, markup_add_prose);
     }
+    add_item(page, has_any ? "Note" : NULL, phrase_search(report), markup_add_prose);
     g_string_append_c(page, '\n');
 }
 
@@ -163,7 +164,7 @@ char *report_markdown(const Report *report)
     add_reproducer(page, report, "repro", "## Reproducer\n\n");
     add_failure(page, report);
     add_matrices(page, facts);
-    add_workarounds(page, facts);
+    add_workarounds(page, report);
     add_reproducer(page, report, "ptx", "## With ptxas alone\n\n");
     add_reproducer(page, report, "short", "## With the library's headers\n\n");
     add_environment(page, report);

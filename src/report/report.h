@@ -7,6 +7,9 @@
 
 #define REPORT_FORMAT 1
 
+/* A reproducer of so many lines can be read at a glance. */
+#define SHORT_REPRODUCER_LINES 40
+
 typedef struct {
     json_t *facts;     /* its strings are clean: see text_clean */
     GHashTable *files; /* path below the run folder -> text, byte for byte */

@@ -11,46 +11,75 @@
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
-/* The verdicts are on disk, so --resume soon regains what falls between two checkpoints. */
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The verdicts are on disk, so --resume soon regains what falls between two checkpoints. The search
+ * waits while one is saved, so a large reproducer is saved less often. */
 #define CHECKPOINT_INTERVAL_US (G_USEC_PER_SEC / 2)
+#define SEARCH_TIME_PER_SAVE 50
+#define CHECK_NICENESS 10
 
 typedef struct {
     const RunOptions *options;
     ReductionOptions reduction;
     RunFolder *folder;
-    gint64 last_saved; /* 0 before the first time */
-    bool warned;
+    gint64 next_save;
+    json_t *shown_culprit; /* as it was printed while the search went on, or NULL */
+    bool has_shown_failure, has_saved, warned;
 } Run;
 
-static Report *save_reduction(Run *run, const Reduction *reduction, bool finished, GError **error)
+/* Also prints the failure, the first time. */
+static Report *describe(Run *run, const Reduction *reduction, bool finished)
 {
-    g_autoptr(Report) report = report_of_reduction(reduction, &run->reduction, finished);
-    bool is_first = !run->last_saved;
+    Report *report = report_of_reduction(reduction, &run->reduction, finished);
 
     fact_set_text(report->facts, "ptxbisect", run->options->version);
-    run->last_saved = g_get_monotonic_time();
-    if (is_first)
+    if (!run->has_shown_failure)
         report_print_failure(report);
+    run->has_shown_failure = true;
+    return report;
+}
+
+static bool save(Run *run, const Reduction *reduction, const Report *report, GError **error)
+{
     if (!run_folder_save(run->folder, report, error))
-        return NULL;
-    if (is_first && !resume_record(run->folder, reduction->invocation, &run->reduction,
-                                   reduction->user_files, error))
-        return NULL;
-    return g_steal_pointer(&report);
+        return false;
+    if (!run->has_saved)
+        run->has_saved = resume_record(run->folder, reduction->invocation, &run->reduction,
+                                       reduction->user_files, error);
+    return run->has_saved;
+}
+
+static void save_or_warn(Run *run, const Reduction *reduction, const Report *report)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!save(run, reduction, report, &error) && !run->warned)
+        progress_note("the best result so far is not saved: %s", error->message);
+    run->warned |= error != NULL;
 }
 
 static void checkpoint(const Reduction *so_far, void *data)
 {
     Run *run = data;
-    g_autoptr(GError) error = NULL;
+    bool has_news = !run->shown_culprit && so_far->culprits->len > 0;
+    gint64 began = g_get_monotonic_time();
 
-    if (run->last_saved && g_get_monotonic_time() - run->last_saved < CHECKPOINT_INTERVAL_US)
+    if (began < run->next_save && !has_news)
         return;
 
-    g_autoptr(Report) report = save_reduction(run, so_far, false, &error);
-    if (!report && !run->warned)
-        progress_note("the best result so far is not saved: %s", error->message);
-    run->warned |= !report;
+    g_autoptr(Report) report = describe(run, so_far, false);
+    if (has_news) {
+        report_print_culprit(report, NULL);
+        run->shown_culprit = json_deep_copy(json_array_get(fact(report->facts, "culprits"), 0));
+    }
+    if (!so_far->repro)
+        return;
+    save_or_warn(run, so_far, report);
+
+    gint64 now = g_get_monotonic_time();
+    run->next_save = now + MAX(CHECKPOINT_INTERVAL_US, SEARCH_TIME_PER_SAVE * (now - began));
 }
 
 static Report *report_compiling(const Run *run, const Reduction *reduction)
@@ -71,7 +100,7 @@ static Report *report_compiling(const Run *run, const Reduction *reduction)
 
 static json_t *culprit_path(const Reduction *reduction)
 {
-    const GPtrArray *lists[] = {reduction->culprits, reduction->needed};
+    const GPtrArray *lists[] = {reduction->culprits, reduction->way, reduction->needed};
     json_t *path = json_array();
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -81,44 +110,67 @@ static json_t *culprit_path(const Reduction *reduction)
 }
 
 typedef struct {
+    Run *run;
     const Reduction *reduction;
-    TriageOptions options;
     Report *report;
-    Triage *found;
+    Report *checked; /* what the memory checks add to it, kept apart while both are written */
 } Explanation;
 
-static void triage_or_check(guint index, void *data)
+static void show_workaround(const Workaround *workaround, void *data)
 {
-    Explanation *work = data;
-    Gate *gate = work->options.compile.gate;
+    const Explanation *work = data;
 
-    if (index == 0) {
-        work->found = triage(work->reduction, &work->options);
-        return;
-    }
+    report_add_workaround(work->report, workaround, work->reduction->invocation);
+    save_or_warn(work->run, work->reduction, work->report);
+    report_print_workaround(work->report, work->run->options->folder);
+}
 
+static void check_memory(const Explanation *work)
+{
     g_autoptr(json_t) path = culprit_path(work->reduction);
-    gate_enter(gate);
-    progress_update("checking memory use");
-    report_add_findings(work->report, work->reduction->invocation, path);
-    gate_leave(gate);
+
+    report_add_findings(work->checked, work->reduction->invocation, path);
+}
+
+/* It takes the time that triage leaves. On Linux a thread has its own priority, which the programs
+ * that it starts inherit. */
+static void *check_memory_in_background(void *data)
+{
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + CHECK_NICENESS);
+    check_memory(data);
+    return NULL;
 }
 
 /* A step that fails here leaves a note: the reproducer is worth a report without it. */
-static void explain(const Run *run, const Reduction *reduction, Report *report)
+static void explain(Run *run, const Reduction *reduction, Report *report)
 {
     guint jobs = run->reduction.jobs;
     g_autoptr(Gate) gate = gate_new(jobs);
-    Explanation work = {
-        reduction,
-        {jobs, run->reduction.compile, run->options->toolkit_places, run->options->fetch_versions},
-        report};
+    g_autoptr(Report) checked = report_new();
+    Explanation work = {run, reduction, report, checked};
+    TriageOptions options = {jobs,
+                             run->reduction.compile,
+                             run->options->toolkit_places,
+                             run->options->fetch_versions,
+                             .on_workaround = show_workaround,
+                             .data = &work};
+    GThread *checks = jobs > 1 ? g_thread_new("checks", check_memory_in_background, &work) : NULL;
 
-    work.options.compile.gate = gate;
-    parallel_for(2, jobs, triage_or_check, &work);
+    options.compile.gate = gate;
 
-    g_autoptr(Triage) found = work.found;
+    g_autoptr(Triage) found = triage(reduction, &options);
     report_add_triage(report, reduction, found);
+    save_or_warn(run, reduction, report);
+    report_print_triage(report);
+    progress_update("checking memory use");
+    if (checks)
+        g_thread_join(checks);
+    else
+        check_memory(&work);
+    FOR_EACH_FACT (note, checked->facts, "notes")
+        report_add_note(report, "%s", json_string_value(note));
+    json_object_del(checked->facts, "notes");
+    json_object_update(report->facts, checked->facts);
 
     g_autoptr(Environment) environment = environment_new(reduction->invocation);
     json_object_set_new(report->facts, "environment", environment_to_json(environment));
@@ -144,9 +196,10 @@ static bool write_documents(Run *run, const Reduction *reduction, Report *report
 static Report *finish(Run *run, const Reduction *reduction, GError **error)
 {
     const RunOptions *options = run->options;
-    g_autoptr(Report) report = save_reduction(run, reduction, true, error);
+    g_autoptr(Report) report = describe(run, reduction, true);
 
-    if (!report)
+    report_print_culprit(report, run->shown_culprit);
+    if (!save(run, reduction, report, error))
         return NULL;
     if (options->anonymize && !(report_anonymize(report, reduction->invocation, error) &&
                                 run_folder_save(run->folder, report, error))) {
@@ -195,7 +248,9 @@ Report *run_reduction(const Invocation *invocation, const RunOptions *options, G
     run.reduction.cache_path = verdicts;
 
     g_autoptr(Reduction) reduction = reduce(invocation, &run.reduction, checkpoint, &run, error);
-    if (!reduction)
-        return NULL;
-    return reduction->repro ? finish(&run, reduction, error) : report_compiling(&run, reduction);
+    Report *report = !reduction         ? NULL
+                     : reduction->repro ? finish(&run, reduction, error)
+                                        : report_compiling(&run, reduction);
+    json_decref(run.shown_culprit);
+    return report;
 }

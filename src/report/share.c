@@ -21,12 +21,14 @@ static const struct {
     {"rejection", "kind meaning cure", "kind"},
     {"workarounds", "description kind registers spill_bytes resources",
      "kind registers spill_bytes resources"},
+    {"workarounds_cut"},
     {"flags"},
     {"toolkits", "version result repro_result detail", "version result repro_result"},
     {"versions"},
     {"environment"},
     {"options", "timeout memory_limit match", "timeout memory_limit match"},
-    {"stats", "compiles seconds original_lines tokens", "compiles seconds original_lines tokens"},
+    {"stats", "compiles seconds original_lines original_tokens tokens",
+     "compiles seconds original_lines original_tokens tokens"},
 };
 
 /* These hold our own words or verified ones, which a host that is called "host" must not change. */

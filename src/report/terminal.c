@@ -6,9 +6,7 @@
 #include "sys/progress.h"
 #include "sys/text.h"
 
-#define SHORT_REPRODUCER_LINES 40
 #define CULPRITS_SHOWN 3
-#define WORKAROUNDS_SHOWN 3
 
 static void print_bold(const char *text, int width)
 {
@@ -29,6 +27,7 @@ G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format,
     g_autofree char *clean = text_clean(text);
     print_bold(label, 12);
     puts(clean);
+    fflush(stdout);
 }
 
 static void print_text_row(const char *label, const Report *report, const char *path)
@@ -120,15 +119,50 @@ static void print_findings(const Report *report, bool on_path)
     }
 }
 
-static void print_culprits(const Report *report)
+static void print_line(const char *label, const char *lead, const json_t *line)
 {
-    FOR_EACH_FACT (culprit, report->facts, "culprits") {
-        g_autofree char *place = phrase_place(culprit);
-        const char *text = fact_text(culprit, "text");
+    g_autofree char *place = phrase_place(line);
+    const char *text = fact_text(line, "text");
 
-        if (culprit_index < CULPRITS_SHOWN)
-            print_row(culprit_index ? "" : "culprit", "%s  %s", place, text ? text : "");
-    }
+    print_row(label, "%s%s  %s", lead, place, text ? text : "");
+}
+
+static bool is_same_line(const json_t *one, const json_t *other)
+{
+    return one && fact_is(other, "file", fact_text(one, "file")) &&
+           fact_count(one, "line") == fact_count(other, "line");
+}
+
+/* Whether `culprit` says all that `shown` did, though its way may go further. */
+static bool bears_out(const json_t *culprit, const json_t *shown)
+{
+    FOR_EACH_FACT (step, shown, "reached_from")
+        if (!is_same_line(json_array_get(fact(culprit, "reached_from"), step_index), step))
+            return false;
+    return is_same_line(culprit, shown);
+}
+
+void report_print_culprit(const Report *report, const json_t *shown)
+{
+    const json_t *culprit = json_array_get(fact(report->facts, "culprits"), 0);
+    g_autofree char *earlier = phrase_place(shown);
+    bool stands = bears_out(culprit, shown);
+
+    if (!culprit)
+        print_row("culprit", "not known%s",
+                  fact_is(report->facts, "state", "stopped") ? ": the run stopped too early" : "");
+    else if (!stands)
+        print_line("culprit", "", culprit);
+    FOR_EACH_FACT (step, culprit, "reached_from")
+        if (!stands || step_index >= json_array_size(fact(shown, "reached_from")))
+            print_line("", "reached from ", step);
+    if (shown && !stands)
+        print_row("", "(this replaces what was said of %s above)", earlier);
+    if (fact_is(report->facts, "state", "reducing"))
+        return;
+    FOR_EACH_FACT (other, report->facts, "culprits")
+        if (other_index > 0 && other_index < CULPRITS_SHOWN)
+            print_line("", "together with ", other);
 }
 
 static void print_rejection(const Report *report)
@@ -159,19 +193,26 @@ static char *how_to_apply(const Report *report, const json_t *workaround, const 
     return g_strdup_printf(": patch -d %s -p1 < %s", there, patch);
 }
 
-static void print_workarounds(const Report *report, const char *folder)
+void report_print_workaround(const Report *report, const char *folder)
 {
-    FOR_EACH_FACT (workaround, report->facts, "workarounds") {
-        g_autofree char *how = how_to_apply(report, workaround, folder);
+    const json_t *found = fact(report->facts, "workarounds");
+    size_t index = json_array_size(found) - 1;
+    const json_t *workaround = json_array_get(found, index);
+    g_autofree char *how = how_to_apply(report, workaround, folder);
 
-        if (workaround_index < WORKAROUNDS_SHOWN)
-            print_row(workaround_index ? "" : "workaround", "%s%s",
-                      fact_text(workaround, "description"), how);
-    }
-    if (json_array_size(fact(report->facts, "workarounds")))
+    print_row(index ? "or" : "workaround", "%s%s", fact_text(workaround, "description"), how);
+    if (!index)
         print_row("", "(shown to compile; nobody ran it)");
-    else if (fact(report->facts, "flags") && !fact(report->facts, "rejection"))
-        print_row("workaround", "none found");
+}
+
+void report_print_triage(const Report *report)
+{
+    if (phrase_search(report))
+        print_row(json_array_size(fact(report->facts, "workarounds")) ? "" : "workaround", "%s",
+                  phrase_search(report));
+    print_rejection(report);
+    print_text_row("needs", report, "flags.summary");
+    print_text_row("toolkits", report, "versions.summary");
 }
 
 static void print_notes(const Report *report)
@@ -187,12 +228,7 @@ void report_print_advice(const Report *report, const char *folder)
     g_autofree char *bundle = quoted_path(folder, "bundle.tar.gz");
 
     print_findings(report, true);
-    print_culprits(report);
     print_findings(report, false);
-    print_rejection(report);
-    print_text_row("needs", report, "flags.summary");
-    print_text_row("toolkits", report, "versions.summary");
-    print_workarounds(report, folder);
     print_notes(report);
     if (!report_file(report, "report.md"))
         return;

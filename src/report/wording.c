@@ -24,15 +24,32 @@ char *phrase_duration(double seconds)
     return g_strdup_printf("%.*f s", seconds < 10 ? 1 : 0, seconds);
 }
 
+/* The user's own lines are no measure of a reproducer that holds a library's code too, or that was
+ * formatted from a few long lines. */
+static char *phrase_sizes(const json_t *facts)
+{
+    guint lines = fact_count(facts, "repro.lines"), tokens = fact_count(facts, "stats.tokens");
+    guint original_lines = fact_count(facts, "stats.original_lines");
+    guint original_tokens = fact_count(facts, "stats.original_tokens");
+    bool in_lines = lines < original_lines;
+    g_autofree char *before =
+        in_lines ? phrase_count(original_lines, "line") : phrase_count(original_tokens, "token");
+    g_autofree char *after = with_commas(in_lines ? lines : tokens);
+    g_autofree char *size = phrase_count(lines, "line");
+
+    if (in_lines || tokens < original_tokens)
+        return g_strdup_printf("reduced %s to %s", before, after);
+    return g_strdup_printf("made a reproducer of %s", size);
+}
+
 char *phrase_reduction(const Report *report)
 {
     const json_t *facts = report->facts;
-    g_autofree char *before = phrase_count(fact_count(facts, "stats.original_lines"), "line");
-    g_autofree char *after = with_commas(fact_count(facts, "repro.lines"));
+    g_autofree char *sizes = phrase_sizes(facts);
     g_autofree char *time = phrase_duration(fact_number(facts, "stats.seconds"));
     g_autofree char *compiles = phrase_count(fact_count(facts, "stats.compiles"), "compile");
 
-    return g_strdup_printf("reduced %s to %s in %s (%s)", before, after, time, compiles);
+    return g_strdup_printf("%s in %s (%s)", sizes, time, compiles);
 }
 
 char *phrase_place(const json_t *object)
@@ -106,6 +123,17 @@ char *phrase_workaround(const json_t *workaround)
     const char *cost = fact_text(workaround, "resources");
 
     return g_strconcat(fact_text(workaround, "description"), cost ? "; " : NULL, cost, NULL);
+}
+
+const char *phrase_search(const Report *report)
+{
+    const json_t *facts = report->facts;
+    bool has_any = json_array_size(fact(facts, "workarounds")) > 0;
+
+    if (json_is_true(fact(facts, "workarounds_cut")))
+        return has_any ? "the search was cut short, so there may be others"
+                       : "the search was cut short, so one may exist";
+    return has_any || !fact(facts, "flags") || fact(facts, "rejection") ? NULL : "none found";
 }
 
 Words *phrase_environment(const Report *report)

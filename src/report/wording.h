@@ -9,7 +9,7 @@ char *phrase_count(guint count, const char *noun);
 /* "0.3 s", "14 s", "12 min" */
 char *phrase_duration(double seconds);
 
-/* "reduced 41,210 lines to 6 in 14 s (212 compiles)" */
+/* "reduced 41,210 lines to 6 in 14 s (212 compiles)". The second size is always the smaller. */
 char *phrase_reduction(const Report *report);
 
 /* "kernel.cu:58", or NULL for an object without a file. */
@@ -29,6 +29,9 @@ const char *phrase_result(const char *result);
 
 /* Its description, and its cost in registers where that was measured. */
 char *phrase_workaround(const json_t *workaround);
+
+/* What the list of workarounds does not tell: that the search found none, or was cut. Or NULL. */
+const char *phrase_search(const Report *report);
 
 /* Label, value, label, value... */
 Words *phrase_environment(const Report *report);
