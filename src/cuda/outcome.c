@@ -6,6 +6,9 @@
 #include <signal.h>
 #include <string.h>
 
+#define MEMORY_COMPLAINT                                                                           \
+    "(?i)^\\S.*(?:: out of memory|Memory allocation failure)|^virtual memory exh"
+
 static const char *const kind_names[] = {
     "compiles", "crash", "ice", "hang", "memory", "reject", "unknown",
 };
@@ -136,23 +139,26 @@ static Outcome *outcome_of_ending(const Process *process, const char *log)
 
         return outcome_new(OUTCOME_UNKNOWN, message);
     }
-    if (text_matches(log,
-                     "(?i)^\\S.*(: out of memory|Memory allocation failure)|^virtual memory exh"))
+    if (text_matches(log, MEMORY_COMPLAINT))
         return outcome_new(OUTCOME_MEMORY, endings[ENDED_OVER_MEMORY].message);
     return NULL;
 }
 
-static Outcome *outcome_of_match(const Step *step, const char *log, const GRegex *match)
+static Diagnostic *first_match(const char *log, const GRegex *match)
 {
     g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
 
-    for (char **line = lines; *line; line++) {
-        if (**line && g_regex_match(match, *line, 0, NULL)) {
-            g_autoptr(Diagnostic) diagnostic = diagnostic_parse(*line);
+    for (char **line = lines; *line; line++)
+        if (**line && g_regex_match(match, *line, 0, NULL))
+            return diagnostic_parse(*line);
+    return NULL;
+}
 
-            return outcome_of_diagnostic(step, diagnostic);
-        }
-    }
+static const Diagnostic *first_internal(const GPtrArray *errors)
+{
+    for (guint i = 0; i < errors->len; i++)
+        if (((const Diagnostic *)errors->pdata[i])->severity == SEVERITY_INTERNAL)
+            return errors->pdata[i];
     return NULL;
 }
 
@@ -161,9 +167,8 @@ static Outcome *outcome_of_errors(const Step *step, const Process *process, cons
 {
     const char *fault = fault_name(signal_of(process));
 
-    for (guint i = 0; i < errors->len; i++)
-        if (((const Diagnostic *)errors->pdata[i])->severity == SEVERITY_INTERNAL)
-            return outcome_of_diagnostic(step, errors->pdata[i]);
+    if (first_internal(errors))
+        return outcome_of_diagnostic(step, first_internal(errors));
     if (fault)
         return outcome_new(OUTCOME_CRASH, fault);
     if (process_succeeded(process))
@@ -177,15 +182,49 @@ static Outcome *outcome_of_errors(const Step *step, const Process *process, cons
     return outcome_of_diagnostic(step, diagnostic);
 }
 
+/* The whole lines that a step printed before it ran away. The last one may have been cut short, and
+ * from a complaint about memory on, they depend on the limit. */
+static char *said_before_runaway(const char *log)
+{
+    g_autoptr(GMatchInfo) complaint = NULL;
+    const char *last_newline = strrchr(log, '\n');
+    int length = last_newline ? (int)(last_newline - log) : 0;
+
+    if (g_regex_match(text_pattern(MEMORY_COMPLAINT), log, 0, &complaint))
+        g_match_info_fetch_pos(complaint, 0, &length, NULL);
+    return g_strndup(log, length);
+}
+
+bool outcome_log_shows_failure(const char *log, const void *match)
+{
+    g_autofree char *clean = text_clean(log);
+    g_autofree char *said = said_before_runaway(clean);
+    g_autoptr(GPtrArray) errors = diagnostic_errors(said);
+    g_autoptr(Diagnostic) matched = match ? first_match(said, match) : NULL;
+
+    return errors->len > 0 && (!match || matched);
+}
+
 Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex *match)
 {
     char *log = text_clean(process->log);
-    g_autoptr(GPtrArray) errors = diagnostic_errors(log);
-    Outcome *outcome = outcome_of_ending(process, log);
+    g_autoptr(Outcome) ending = outcome_of_ending(process, log);
+    bool ran_away = process->ending == ENDED_OVER_OUTPUT ||
+                    (ending && (ending->kind == OUTCOME_HANG || ending->kind == OUTCOME_MEMORY));
+    g_autofree char *said = ran_away ? said_before_runaway(log) : g_strdup(log);
+    g_autoptr(GPtrArray) errors = diagnostic_errors(said);
+    g_autoptr(Diagnostic) matched = match ? first_match(said, match) : NULL;
+    bool chases_ending = ending && match && g_regex_match(match, ending->message, 0, NULL);
+    Outcome *outcome;
 
-    if (!outcome && match)
-        outcome = outcome_of_match(step, log, match);
-    if (!outcome)
+    if (ending && (!ran_away || errors->len == 0 || chases_ending))
+        outcome = g_steal_pointer(&ending);
+    else if (matched)
+        outcome = outcome_of_diagnostic(step, matched);
+    else if (ending)
+        outcome = outcome_of_diagnostic(step, first_internal(errors) ? first_internal(errors)
+                                                                     : errors->pdata[0]);
+    else
         outcome = outcome_of_errors(step, process, errors, log);
 
     /* gcc catches its own faults, and reports them all in the same words. */

@@ -46,8 +46,13 @@ static inline double outcome_cost(const Outcome *outcome)
 }
 
 /* Reads how `step` ended. With `match`, the first diagnostic that it matches is the failure, even a
- * warning. */
+ * warning. A step that prints errors and then runs away with memory, time or output has failed with
+ * those errors. */
 Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex *match);
+
+/* For Command.shows_failure: whether a step that has printed `log` has the failure that
+ * outcome_of_step would name if it ran away now. `match` is a GRegex, or NULL. */
+bool outcome_log_shows_failure(const char *log, const void *match);
 
 /* Same needs the stage, kind and signature to agree, the stack too where both have one, and no
  * error that `wanted` lacks. */

@@ -35,6 +35,10 @@ static bool ran_out_of_memory(const Outcome *failure, double limit)
     static const char complaint[] = "(?i)^\\S.*(out of memory|Memory allocation failure|bad_alloc|"
                                     "failed to map segment|Cannot allocate memory)";
 
+    /* Errors that came before the memory ran out are the failure, whatever the limit. */
+    if (failure->kind == OUTCOME_REJECT && failure->file &&
+        !text_matches(failure->message, "(?i)memory|alloc"))
+        return false;
     /* The request that was refused may be several times all that came before it. */
     if (text_matches(failure->log, complaint))
         return limit / MB < 4.0 * (failure->peak_mb + MAPPED_MB);

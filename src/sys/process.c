@@ -137,17 +137,6 @@ static void wait_for(pid_t pid, Process *process)
     }
 }
 
-static char *read_log(int fd, off_t limit)
-{
-    off_t size = CLAMP(lseek(fd, 0, SEEK_END), 0, limit);
-    char *log = g_malloc0(size + 1);
-    ssize_t length = pread(fd, log, size, 0);
-
-    for (ssize_t i = 0; i < length; i++)
-        log[i] = (char)(log[i] ? log[i] : ' ');
-    return log;
-}
-
 static void supervise(pid_t pid, const Launch *launch, Process *process)
 {
     Watch watch = {pid, launch->log_fd, launch->command, g_get_monotonic_time()};
@@ -163,8 +152,8 @@ static void supervise(pid_t pid, const Launch *launch, Process *process)
     if (process_succeeded(process) && cpu_limit > 0 && process->cpu_seconds > cpu_limit)
         process->ending = ENDED_OVER_TIME;
     process->log =
-        read_log(launch->log_fd, process->ending == ENDED_OVER_OUTPUT ? FLOOD_SAMPLE_BYTES
-                                                                      : PROCESS_LOG_LIMIT_MB << 20);
+        watch_log(&watch, process->ending == ENDED_OVER_OUTPUT ? FLOOD_SAMPLE_BYTES
+                                                               : PROCESS_LOG_LIMIT_MB << 20);
 }
 
 Process *process_run(const Command *command)

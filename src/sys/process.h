@@ -20,6 +20,11 @@ typedef struct {
     const gint *cancel;  /* the program is killed once this is set; may be NULL */
     const int *socket;   /* its standard input and output; may be NULL */
     double wall_seconds; /* it is cancelled after this long; 0: never */
+    /* Whether what it has printed shows that it fails. If so, and it then takes much more memory
+     * without another word, it ends as ENDED_OVER_MEMORY before its limit. Called from another
+     * thread; may be NULL. */
+    bool (*shows_failure)(const char *log, const void *data);
+    const void *failure_data;
 } Command;
 
 typedef enum {

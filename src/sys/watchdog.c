@@ -15,6 +15,8 @@
 #define OUTPUT_LIMIT_MB (16 * PROCESS_LOG_LIMIT_MB)
 /* A deadlocked compiler uses no CPU time. It is a hang after its limit and this much more. */
 #define IDLE_GRACE_SECONDS 30
+/* A front end that has lost its way after an error takes this much in a second or two. */
+#define RUNAWAY_MB 512
 
 static GMutex lock;
 static GList *watches;
@@ -66,11 +68,42 @@ static bool is_cancelled(const Watch *watch)
            (command->wall_seconds > 0 && seconds_since(watch->began_us) > command->wall_seconds);
 }
 
+char *watch_log(const Watch *watch, off_t limit_bytes)
+{
+    struct stat file;
+    off_t size = fstat(watch->log_fd, &file) == 0 ? MIN(file.st_size, limit_bytes) : 0;
+    char *log = g_malloc0(size + 1);
+    ssize_t length = pread(watch->log_fd, log, size, 0);
+
+    for (ssize_t i = 0; i < length; i++)
+        log[i] = (char)(log[i] ? log[i] : ' ');
+    return log;
+}
+
+/* Whether it has failed, and since its last word has doubled in size and grown by RUNAWAY_MB. */
+static bool runs_away_after_failing(Watch *watch, off_t log_bytes)
+{
+    const Command *command = watch->command;
+
+    if (log_bytes != watch->log_bytes) {
+        watch->log_bytes = log_bytes;
+        watch->suspect_above_mb = watch->memory_mb + MAX(watch->memory_mb, RUNAWAY_MB);
+    }
+    if (!command->shows_failure || !watch->suspect_above_mb ||
+        watch->memory_mb <= watch->suspect_above_mb)
+        return false;
+    watch->suspect_above_mb = 0;
+
+    g_autofree char *log = watch_log(watch, PROCESS_LOG_LIMIT_MB << 20);
+    return command->shows_failure(log, command->failure_data);
+}
+
 static void inspect(Watch *watch)
 {
     const Limits *limits = &watch->command->limits;
     Usage usage = {0};
     struct stat log;
+    off_t log_bytes = fstat(watch->log_fd, &log) == 0 ? log.st_size : 0;
 
     add_usage(watch->group, &usage);
     watch->idle_seconds =
@@ -81,13 +114,14 @@ static void inspect(Watch *watch)
 
     if (is_cancelled(watch))
         stop(watch, ENDED_CANCELLED);
-    else if (limits->memory_mb && watch->memory_mb > limits->memory_mb)
+    else if ((limits->memory_mb && watch->memory_mb > limits->memory_mb) ||
+             runs_away_after_failing(watch, log_bytes))
         stop(watch, ENDED_OVER_MEMORY);
     else if (limits->cpu_seconds > 0 &&
              (watch->cpu_seconds > limits->cpu_seconds ||
               watch->idle_seconds > limits->cpu_seconds + IDLE_GRACE_SECONDS))
         stop(watch, ENDED_OVER_TIME);
-    else if (fstat(watch->log_fd, &log) == 0 && log.st_size >> 20 > OUTPUT_LIMIT_MB)
+    else if (log_bytes >> 20 > OUTPUT_LIMIT_MB)
         stop(watch, ENDED_OVER_OUTPUT);
 }
 

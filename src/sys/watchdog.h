@@ -29,7 +29,12 @@ typedef struct {
     Ending reason;
     guint memory_mb, peak_mb;
     double cpu_seconds, idle_seconds;
+    off_t log_bytes;
+    guint suspect_above_mb; /* 0 once `shows_failure` has been asked about that much of the log */
 } Watch;
+
+/* What the program has printed so far, as far as `limit_bytes`. */
+char *watch_log(const Watch *watch, off_t limit_bytes);
 
 void watchdog_add(Watch *watch);
 void watchdog_remove(Watch *watch);
