@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -14,6 +15,8 @@ BINARY = BUILD / "ptxbisect"
 CORPUS = ROOT / "corpus"
 TOOLKITS = Path(os.environ.get("TOOLKITS", Path.home() / ".cache/cuda-toolkits"))
 USUAL_VERSION = "13.0.88"
+OLDEST_VERSION = "12.0.76"
+NEWEST_VERSION = "newest"
 
 
 def run(*argv, expect=None, env=None, **options):
@@ -45,10 +48,14 @@ def driver(name, *arguments, expect=0, **options):
 
 @functools.cache
 def toolkit(version=USUAL_VERSION):
-    """The root of that toolkit: the one in PATH, or one from conda-forge, kept in a cache."""
+    """The root of that toolkit: the one in PATH, or else one that is kept in a cache. From 13.3 on,
+    and for NEWEST_VERSION, it is made of NVIDIA's wheels; older ones come from conda-forge."""
     installed = shutil.which("nvcc")
     if installed and f"V{version}" in run(installed, "--version").stdout:
         return Path(installed).resolve().parent.parent
+    if version == NEWEST_VERSION or [int(part) for part in version.split(".")] >= [13, 3]:
+        installer = ROOT / "scripts/lib/wheel_toolkit.py"
+        return Path(run(sys.executable, installer, TOOLKITS, version, expect=0).stdout.strip())
     root = TOOLKITS / version
     TOOLKITS.mkdir(parents=True, exist_ok=True)
     with open(TOOLKITS / ".lock", "w") as lock:

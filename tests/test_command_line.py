@@ -6,7 +6,20 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import ROOT, driver, nvcc, ptxas, ptxbisect, run, snapshot, toolkit, write
+from support import (
+    NEWEST_VERSION,
+    OLDEST_VERSION,
+    ROOT,
+    USUAL_VERSION,
+    driver,
+    nvcc,
+    ptxas,
+    ptxbisect,
+    run,
+    snapshot,
+    toolkit,
+    write,
+)
 
 LINES = (ROOT / "tests/data/command-lines.txt").read_text().splitlines()
 SHAPES = dict(enumerate((line for line in LINES if line and line[0] != "#"), start=1))
@@ -60,7 +73,7 @@ def test_commands_of_real_builds_are_understood(number):
     assert Path(parsed["program"]).name == ("ptxas" if number >= 15 else "nvcc")
 
 
-@pytest.mark.parametrize("version", ["12.0.76", "13.2.51"])
+@pytest.mark.parametrize("version", [OLDEST_VERSION, USUAL_VERSION, NEWEST_VERSION])
 @pytest.mark.parametrize("tool", [nvcc, ptxas])
 def test_the_table_has_every_option_that_help_lists(tool, version):
     source = (ROOT / "src/cuda/flag_table.c").read_text()
@@ -70,7 +83,7 @@ def test_the_table_has_every_option_that_help_lists(tool, version):
     text = run(tool(version), "--help").stdout
     listed = re.findall(r"^--(\S+) *(.*?) *\(-(\S+)\) *$", text, flags=re.M)
     # These take a value that --help does not show.
-    hidden = r"dependency-output|qpp-config|(def|force)-(load|store)-cache"
+    hidden = r"dependency-output|qpp-config|apply-controls|(def|force)-(load|store)-cache"
     assert len(listed) > 35
     for long, value, short in listed:
         assert table.get(long) == (short, bool(value or re.fullmatch(hidden, long))), long

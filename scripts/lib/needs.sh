@@ -7,6 +7,8 @@ CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ptxbisect
 TOOLKITS=${TOOLKITS:-$HOME/.cache/cuda-toolkits}
 USUAL_TOOLKIT=13.0.88
 TEST_TOOLKITS=(12.0.76 12.1.105 12.6.85 12.8.93 13.0.88 13.2.51)
+# conda-forge lacks these. The newest published release is installed beside them.
+WHEEL_TOOLKITS=(13.3.73)
 BUILD_PACKAGES=(g++ ninja-build pkg-config python3 libglib2.0-dev libjansson-dev libelf-dev libdw-dev
     libclang-19-dev)
 
@@ -156,10 +158,19 @@ need_corpus_tools() {
     done
 }
 
+need_wheel_toolkits() {
+    local name
+    for name in "${WHEEL_TOOLKITS[@]}" newest; do
+        python3 "$ROOT/scripts/lib/wheel_toolkit.py" "$TOOLKITS" "$name" >/dev/null ||
+            die "could not install CUDA ($name) from NVIDIA's wheels"
+    done
+}
+
 need_test_tools() {
     need_build_tools
     need_packages $(names_in "$ROOT/tests/packages.txt")
     need_python_packages "$ROOT/tests/requirements.txt"
     need_micromamba
     need_corpus_tools
+    need_wheel_toolkits
 }

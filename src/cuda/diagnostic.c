@@ -7,6 +7,7 @@
 /* Matching a longer line can overflow the stack of PCRE, and template errors reach megabytes. */
 #define LINE_LIMIT 2000
 #define ERROR_LIMIT 1000
+#define SUMMARY "^Ptx assembly aborted|^ld returned|^failed to compile Tile IR program"
 
 /* k.cu(3): error #20: ...    k.cu:3:1: error: ...    ptxas k.ptx, line 3; error   : ...
  * ptxas fatal   : ...        gcc: fatal error: ...   Error: ... */
@@ -27,9 +28,28 @@ static Severity severity_of(const char *word, const char *text)
     return SEVERITY_ERROR;
 }
 
+/* tileiras puts a position and all its debug information, which may run to pages, before a message:
+ * #cuda_tile.di_loc<loc("k.cu":8:55) in ...>: error: ...
+ * Returns the line in the form of a host compiler's, or NULL for any other line. */
+static char *with_plain_position(const char *line)
+{
+    bool is_tiles = g_str_has_prefix(line, "#cuda_tile.") || g_str_has_prefix(line, "loc(");
+    const char *message = is_tiles ? strstr(line, ": error: ") : NULL;
+
+    if (!message)
+        return NULL;
+
+    g_autofree char *head = g_strndup(line, MIN(message - line, LINE_LIMIT));
+    g_autofree char *file = text_capture(head, "\"([^\"]+)\":\\d+:");
+    g_autofree char *number = text_capture(head, "\"[^\"]+\":(\\d+):");
+    return file ? g_strdup_printf("%s:%s%s", file, number, message) : g_strdup(message + 2);
+}
+
 Diagnostic *diagnostic_parse(const char *line)
 {
-    g_autofree char *start = g_utf8_make_valid(line, (gssize)strnlen(line, LINE_LIMIT));
+    g_autofree char *plain = with_plain_position(line);
+    const char *text = plain ? plain : line;
+    g_autofree char *start = g_utf8_make_valid(text, (gssize)strnlen(text, LINE_LIMIT));
     Diagnostic *diagnostic = g_new0(Diagnostic, 1);
     g_autoptr(GMatchInfo) match = NULL;
 
@@ -61,7 +81,7 @@ GPtrArray *diagnostic_errors(const char *log)
         g_autoptr(Diagnostic) diagnostic = may_be_one ? diagnostic_parse(*line) : NULL;
 
         if (diagnostic && diagnostic->severity != SEVERITY_NOTE &&
-            !text_matches(diagnostic->text, "^Ptx assembly aborted|^ld returned"))
+            !text_matches(diagnostic->text, SUMMARY))
             g_ptr_array_add(errors, g_steal_pointer(&diagnostic));
     }
     return errors;

@@ -1,4 +1,4 @@
-/* The messages of cudafe++, cicc, ptxas, nvlink and the host compiler, in one form. */
+/* The messages of cudafe++, cicc, tileiras, ptxas, nvlink and the host compiler, in one form. */
 #pragma once
 
 #include "sys/words.h"

@@ -62,7 +62,8 @@ static bool parse_response_files(Parser *parser, const char *value, GError **err
 /* NULL when nothing of it is to stay. */
 static char *value_to_keep(Parser *parser, const FlagSpec *spec, const char *value)
 {
-    if (spec->role == ROLE_HOST_COMPILER && strchr(value, '/')) {
+    if (spec->treatment == TREAT_ANCHOR ||
+        (spec->role == ROLE_HOST_COMPILER && strchr(value, '/'))) {
         g_autofree char *path = quoting_remove(value, "\"");
         return path_absolute(path, parser->responses->directory);
     }
@@ -100,7 +101,7 @@ static bool parse_known(Parser *parser, const FlagSpec *spec, const char *word, 
         word = spec->replacement;
         spec = flag_table_find(parser->tool, word, &value);
     }
-    if (spec->treatment == TREAT_KEEP)
+    if (spec->treatment == TREAT_KEEP || spec->treatment == TREAT_ANCHOR)
         add_known(parser, spec, word, value, apart);
     return true;
 }

@@ -12,6 +12,7 @@ typedef enum {
 
 typedef enum {
     TREAT_KEEP,
+    TREAT_ANCHOR, /* the value names a file to read, and is made absolute */
     TREAT_DROP,
     TREAT_REPLACE, /* by `replacement` */
     TREAT_EXPAND,  /* the value names response files */

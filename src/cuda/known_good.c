@@ -15,7 +15,8 @@ static const char good_cuda[] = "__attribute__((global)) void good(float *p) { *
 static bool chooses_compiler(const Flag *flag)
 {
     return flag->role == ROLE_HOST_COMPILER ||
-           text_matches(flag->name, "^(std|allow-unsupported-compiler|target-dir|ldir|noprof)$");
+           text_matches(flag->name,
+                        "^(std|stdlib|allow-unsupported-compiler|target-dir|ldir|noprof)$");
 }
 
 /* Some machines compile nothing without their --sysroot, or an -I for the toolkit's headers. */

@@ -10,9 +10,10 @@
 
 #define WHOLE(pattern) "\\A(?:" pattern ")\\z"
 
-/* Of ptxas, nvlink and fatbinary. */
+/* Of ptxas, tileiras, nvlink, nvprune and fatbinary. */
 #define DEVICE_TOOL_OUTPUTS                                                                        \
-    "--?(o|output-file|create|(embedded-)?fatbin|register-link-binaries|dot-file|dot|time)"
+    "--?(o|output-file|create|(embedded-)?fatbin|register-link-binaries|dot-file|dot|time|"        \
+    "remarks-output-file)"
 
 static const struct {
     const char *before_file; /* the next word names the file */
@@ -54,12 +55,13 @@ static const struct {
     const char *name;
     Receiver receiver;
 } routes[] = {
-    {"Xcompiler", RECEIVER_HOST},       {"Xlinker", RECEIVER_LINKER},
-    {"Xcudafe", RECEIVER_FRONT_END},    {"Xcicc", RECEIVER_FRONT_END},
-    {"Xptxas", RECEIVER_DEVICE_TOOL},   {"Xnvlink", RECEIVER_DEVICE_TOOL},
-    {"Xfatbin", RECEIVER_DEVICE_TOOL},  {"Xpreprocessor", RECEIVER_PREPROCESSOR},
-    {"Xassembler", RECEIVER_ASSEMBLER}, {"Wp", RECEIVER_PREPROCESSOR},
-    {"Wa", RECEIVER_ASSEMBLER},         {"Wl", RECEIVER_LINKER},
+    {"Xcompiler", RECEIVER_HOST},        {"Xlinker", RECEIVER_LINKER},
+    {"Xcudafe", RECEIVER_FRONT_END},     {"Xcicc", RECEIVER_FRONT_END},
+    {"Xptxas", RECEIVER_DEVICE_TOOL},    {"Xnvlink", RECEIVER_DEVICE_TOOL},
+    {"Xtileiras", RECEIVER_DEVICE_TOOL}, {"Xnvprune", RECEIVER_DEVICE_TOOL},
+    {"Xfatbin", RECEIVER_DEVICE_TOOL},   {"Xpreprocessor", RECEIVER_PREPROCESSOR},
+    {"Xassembler", RECEIVER_ASSEMBLER},  {"Wp", RECEIVER_PREPROCESSOR},
+    {"Wa", RECEIVER_ASSEMBLER},          {"Wl", RECEIVER_LINKER},
 };
 
 static bool find_receiver(const char *name, Receiver *receiver)
@@ -145,13 +147,28 @@ static char *filter_parts(PassThrough *state, const char *word)
     return kept->len > 1 ? words_join(kept, ",") : NULL;
 }
 
+/* The stages that read a controls file run in a scratch folder, as does the reproducer. */
+static char *anchor_controls_file(PassThrough *state, const char *word)
+{
+    g_autofree char *option = state->controls_file_follows
+                                  ? g_strdup("")
+                                  : text_capture(word, "\\A(--?apply-controls=).");
+
+    state->controls_file_follows = text_matches(word, WHOLE("--?apply-controls"));
+    if (!option)
+        return g_strdup(word);
+
+    g_autofree char *path = path_absolute(word + strlen(option), state->responses->directory);
+    return g_strconcat(option, path, NULL);
+}
+
 static char *filter_word(PassThrough *state, Receiver receiver, const char *word)
 {
     if (writes(state, receiver, word))
         return NULL;
     if (receiver == RECEIVER_HOST && text_matches(word, "\\A-W[pal],"))
         return filter_parts(state, word);
-    return g_strdup(word);
+    return anchor_controls_file(state, word);
 }
 
 Words *pass_through_words(const char *value)

@@ -20,10 +20,11 @@ typedef struct {
     ResponseFiles *responses;
     GError *error; /* of the first response file that cannot be read; the caller's to take */
     bool file_follows[RECEIVER_COUNT];
-    bool options_file_follows;
+    bool options_file_follows, controls_file_follows;
 } PassThrough;
 
-/* The value of the flag `name` ("Xcompiler"), less what writes a file; NULL when nothing is left.
+/* The value of the flag `name` ("Xcompiler"), less what writes a file, and with the path of a
+ * controls file made absolute; NULL when nothing is left.
  * A value with nothing to change, or of a flag that hands nothing on, is returned as it is. */
 char *pass_through_filter(PassThrough *state, const char *name, const char *value);
 

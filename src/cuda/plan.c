@@ -186,7 +186,8 @@ static bool read_command(Plan *plan, const Invocation *invocation, const char *l
 
     Step *step = add_step(plan, stage, argv, unit);
     step->input = find_input(plan, step, words);
-    if (stage == STAGE_NVLINK || (stage == STAGE_HOST && !words_contain(argv, "-c")))
+    if (stage == STAGE_NVLINK || stage == STAGE_NVPRUNE ||
+        (stage == STAGE_HOST && !words_contain(argv, "-c")))
         step->unit = -1;
     if (step_directory(step, plan) != plan->directory)
         anchor_paths(argv, plan->directory);

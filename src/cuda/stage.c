@@ -10,6 +10,7 @@ static const StageSpec stages[] = {
     [STAGE_PTXAS] = {"ptxas", "-o"},
     [STAGE_FATBINARY] = {"fatbinary", "-o", .joins_files = true},
     [STAGE_NVLINK] = {"nvlink", "-o", .joins_files = true},
+    [STAGE_NVPRUNE] = {"nvprune", "-o", .joins_files = true},
     [STAGE_HOST] = {"host", "-o"},
     [STAGE_NVRTC] = {"nvrtc", "-o"},
 };

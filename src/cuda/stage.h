@@ -12,6 +12,7 @@ typedef enum {
     STAGE_PTXAS,
     STAGE_FATBINARY,
     STAGE_NVLINK,
+    STAGE_NVPRUNE,
     STAGE_HOST,
     STAGE_NVRTC,
 } Stage;
