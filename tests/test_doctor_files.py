@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from sick_machines import PTX, script
-from support import nvcc, ptxas, ptxbisect, run, toolkit, write
+from support import NEWEST_VERSION, nvcc, ptxas, ptxbisect, run, toolkit, write
 
 
 @pytest.fixture(autouse=True)
@@ -159,3 +159,80 @@ def test_what_is_no_binary_is_refused(tmp_path):
         ("absent", "cannot read"),
     ]:
         assert reason in ptxbisect("doctor", path, expect=2).stderr
+
+
+def test_library_that_only_another_library_needs(tmp_path):
+    link = ["gcc", "-shared", write("empty.c", ""), "-Wl,--no-as-needed"]
+    run(*link, "-Wl,-soname,libnvjpeg.so.98", "-o", "stub.so", expect=0)
+    run(*link, "stub.so", "-Wl,-soname,libmiddle.so", "-o", "libmiddle.so", expect=0)
+    for tags, name in (("--enable-new-dtags", "runpath.so"), ("--disable-new-dtags", "rpath.so")):
+        run(*link, "libmiddle.so", f"-Wl,{tags},-rpath,$ORIGIN", "-o", name, expect=0)
+    assert "libmiddle.so, which needs libnvjpeg.so.98" in str(examine("rpath.so", expect=1)[1])
+
+    os.rename("stub.so", "libnvjpeg.so.98")
+    examine("rpath.so", expect=0)
+    examine("runpath.so", expect=1)
+
+
+def embedding(section, path):
+    return f'asm(".section {section}, \\"a\\"\\n.incbin \\"{path}\\"\\n.text");\n'
+
+
+@pytest.mark.parametrize("name", ["k.fatbin", "k.cubin"])
+def test_code_that_a_library_keeps_as_data_counts(built, name):
+    registered = embedding(".nv_fatbin", fatbin_of("sm_75", PTX.replace("sm_80", "sm_75")))
+    data = embedding(".ldata", built / name)
+    run("gcc", "-c", write("both.c", registered + data), write("data.c", data), expect=0)
+    assert "sm_80" in examine("both.o", "-arch=sm_80", expect=0)[0]["architectures"]
+    assert examine("data.o", "-arch=sm_80", expect=0)[1] == {}
+    assert list(examine("data.o", "-arch=sm_75", expect=0)[1]) == ["unknown-code"]
+    assert list(examine("both.o", "-arch=sm_70", expect=1)[1]) == ["no-code-for-gpu"]
+
+
+def fatbin_of(architecture, text):
+    flags = [
+        "-fatbin",
+        f"-gencode=arch={architecture.replace('sm', 'compute')},code={architecture}",
+    ]
+    run(nvcc(), *flags, write("in.ptx", text), "-o", "out.fatbin", expect=0)
+    return "out.fatbin"
+
+
+def test_a_fatbin_that_defines_nothing_needs_no_code():
+    empty = fatbin_of("sm_75", ".version 8.0\n.target sm_75\n.address_size 64\n")
+    assert examine(empty, "-arch=sm_90", expect=0)[1] == {}
+
+
+@pytest.mark.parametrize("flags", [[], ["-lineinfo", "-rdc=true"]])
+def test_entries_that_are_compressed_as_one_are_listed(flags):
+    codes = ["80,code=[sm_80,compute_80]", "90a,code=[sm_90a,compute_90a]"]
+    flags = [*flags, *(f"-gencode=arch=compute_{code}" for code in codes), "-D__CUDA_RUNTIME_H__"]
+    source = write("eight.cu", "__attribute__((global)) void k(float *p) { *p = 1; }\n")
+    run(nvcc(NEWEST_VERSION), "-fatbin", "--concat", *flags, source, expect=0)
+    file, found = examine("eight.fatbin", "-arch=sm_90,sm_75", expect=1)
+    assert sorted(file["architectures"]) == ["compute_80", "compute_90a", "sm_80", "sm_90a"]
+    assert "no code for sm_75" in found["no-code-for-gpu"]
+
+
+@pytest.mark.parametrize("offset", [4, 16], ids=["version", "kind of entry"])
+def test_what_cannot_be_read_is_unknown(built, offset):
+    fatbin = bytearray((built / "k.fatbin").read_bytes())
+    fatbin[offset] = 0x40
+    file, found = examine(write("later.fatbin", bytes(fatbin)), "-arch=sm_75", expect=0)
+    assert "unknown" in file["architectures"] and list(found) == ["unknown-code"]
+
+
+def test_a_desktop_cubin_on_a_tegra_is_unknown(built):
+    assert "Tegra" in examine(built / "k.cubin", "-arch=sm_87", expect=0)[1]["unknown-code"]
+
+
+def test_the_cure_names_the_target_that_was_asked_for(built):
+    output = ptxbisect("doctor", built / "k.cubin", "-arch=sm_120a", expect=1).stdout
+    assert "arch=compute_120a,code=sm_120a" in output
+
+
+def test_no_library_of_the_toolkit_is_said_to_lack_code():
+    libraries = {path.resolve() for path in toolkit().glob("lib*/lib*.[as]*") if path.is_file()}
+    answer = ptxbisect("doctor", "--format=json", "-arch=sm_80,sm_90", *libraries, expect=None)
+    graver = [item for item in json.loads(answer.stdout)["findings"] if item["severity"] != "note"]
+    assert libraries and "no-code-for-gpu" not in [item["id"] for item in graver]

@@ -1,5 +1,5 @@
 /* A file is known by its first bytes, whatever its name. It is mapped and not read, since CUDA
- * libraries run to gigabytes and only their headers matter. */
+ * libraries run to gigabytes and little of that matters. */
 #include "doctor/binary.h"
 
 #include "doctor/cubin.h"
@@ -11,6 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define REGISTERED ".nv_fatbin"
+#define RELOCATABLE "__nv_relfatbin"
 
 /* Notes the libraries and search paths. Returns whether the file is a program. */
 static bool read_dynamic_section(Elf *elf, Elf_Scn *section, guint strings, Binary *binary)
@@ -34,13 +37,36 @@ static bool read_dynamic_section(Elf *elf, Elf_Scn *section, guint strings, Bina
     return is_program;
 }
 
+/* NVIDIA's libraries keep much of their code as data, and hand it to the driver themselves. */
+static void read_data_sections(Elf *elf, Binary *binary)
+{
+    const Elf_Data *registered = elf_file_section(elf, REGISTERED);
+    const Elf_Data *relocatable = elf_file_section(elf, RELOCATABLE);
+    size_t size = 0;
+
+    if (!elf_nextscn(elf, NULL)) {
+        char *whole = elf_rawfile(elf, &size);
+
+        fatbin_find_in_data(whole, size, binary->codes);
+    }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr about;
+        bool is_data = gelf_getshdr(section, &about) && about.sh_type == SHT_PROGBITS &&
+                       (about.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
+        const Elf_Data *data = is_data ? elf_rawdata(section, NULL) : NULL;
+
+        if (data && data->d_buf && data != registered && data != relocatable)
+            fatbin_find_in_data(data->d_buf, data->d_size, binary->codes);
+    }
+}
+
 static bool read_host_file(Elf *elf, const GElf_Ehdr *header, Binary *binary, GError **error)
 {
     /* Relocatable code stays beside the code that was linked from it, and is never loaded. */
-    const Elf_Data *fatbins = elf_file_section(elf, ".nv_fatbin");
+    const Elf_Data *fatbins = elf_file_section(elf, REGISTERED);
 
     if (!fatbins)
-        fatbins = elf_file_section(elf, "__nv_relfatbin");
+        fatbins = elf_file_section(elf, RELOCATABLE);
     binary->host_bits = elf_file_bits(header);
     binary->machine = header->e_machine;
     binary->kind = header->e_type == ET_REL   ? "object"
@@ -53,7 +79,10 @@ static bool read_host_file(Elf *elf, const GElf_Ehdr *header, Binary *binary, GE
             read_dynamic_section(elf, section, about.sh_link, binary))
             binary->kind = "program";
     }
-    return !fatbins || fatbin_read(fatbins->d_buf, fatbins->d_size, binary->codes, error);
+    if (fatbins && !fatbin_read(fatbins->d_buf, fatbins->d_size, binary->codes, error))
+        return false;
+    read_data_sections(elf, binary);
+    return true;
 }
 
 static bool read_elf(char *data, gsize size, Binary *binary, GError **error)
@@ -68,6 +97,8 @@ static bool read_elf(char *data, gsize size, Binary *binary, GError **error)
         return read_host_file(elf, &header, binary, error);
     cubin_read(elf, &header, &code);
     binary->kind = "cubin";
+    /* It was made to be loaded, so it needs to fit the GPU even if it defines nothing. */
+    code.content = CONTENT_UNSEEN;
     g_array_append_val(binary->codes, code);
     return true;
 }

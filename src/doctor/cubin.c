@@ -54,10 +54,25 @@ static void read_new_layout(Elf *elf, const GElf_Ehdr *header, DeviceCode *code)
     device_code_set_toolkit(code, note);
 }
 
+static Content content_of(Elf *elf)
+{
+    if (!elf_nextscn(elf, NULL))
+        return CONTENT_UNSEEN;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+
+        /* Functions and variables are all that is loaded into the GPU's memory. */
+        if (!gelf_getshdr(section, &header) || (header.sh_flags & SHF_ALLOC && header.sh_size > 0))
+            return CONTENT_SOME;
+    }
+    return CONTENT_EMPTY;
+}
+
 void cubin_read(Elf *elf, const GElf_Ehdr *header, DeviceCode *code)
 {
     code->kind = CODE_CUBIN;
     code->bits = elf_file_bits(header);
+    code->content = content_of(elf);
     if (header->e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_NOTES)
         read_new_layout(elf, header, code);
     else

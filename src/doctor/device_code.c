@@ -13,11 +13,14 @@
 
 const char *code_kind_name(CodeKind kind)
 {
-    return (const char *[]){"cubin", "ptx", "lto"}[kind];
+    return (const char *[]){"cubin", "ptx", "lto", "unknown"}[kind];
 }
 
 char *device_code_architecture(const DeviceCode *code)
 {
+    if (code->kind == CODE_UNKNOWN)
+        return g_strdup("unknown");
+
     const char *prefix = (const char *[]){"sm", "compute", "lto"}[code->kind];
 
     return g_strdup_printf("%s_%u%.1s", prefix, code->sm, &code->suffix);
@@ -77,13 +80,21 @@ bool device_code_runs_on(const DeviceCode *code, guint sm)
 {
     guint target = current_number(code->sm), gpu = current_number(sm);
 
-    if (code->kind == CODE_LTO)
+    if (code->kind == CODE_LTO || code->kind == CODE_UNKNOWN)
         return false;
     if (code->kind == CODE_PTX && !code->suffix)
         return code->sm <= sm;
     if (code->suffix == 'a' || (code->kind == CODE_CUBIN && is_tegra(target)))
         return target == gpu;
     return target <= gpu && target / 10 == gpu / 10;
+}
+
+bool device_code_is_promised_to_run_on(const DeviceCode *code, guint sm)
+{
+    bool crosses_to_tegra = code->kind == CODE_CUBIN && is_tegra(current_number(sm)) &&
+                            current_number(code->sm) != current_number(sm);
+
+    return device_code_runs_on(code, sm) && !crosses_to_tegra;
 }
 
 /* The numbers have kept in step since PTX 7.0 and CUDA 11.0, though 12.6 brought no new PTX. */

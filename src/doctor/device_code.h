@@ -4,7 +4,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { CODE_CUBIN, CODE_PTX, CODE_LTO } CodeKind;
+typedef enum { CODE_CUBIN, CODE_PTX, CODE_LTO, CODE_UNKNOWN } CodeKind;
+
+/* Whether it defines anything. A .cu file with host code alone still gets a fatbin. */
+typedef enum { CONTENT_UNSEEN, CONTENT_EMPTY, CONTENT_SOME } Content;
 
 typedef struct {
     CodeKind kind;
@@ -14,12 +17,14 @@ typedef struct {
     guint ptx_version; /* 805 for 8.5; 0 unless it is PTX */
     char toolkit[16];  /* "12.6" or "13.0.88"; empty where the file does not say */
     guint module;      /* which of the file's fatbins holds it; each is loaded by itself */
+    Content content;
+    bool is_data; /* it lies among the program's data, and the runtime is not told of it */
 } DeviceCode;
 
 /* As in the JSON output: "cubin". */
 const char *code_kind_name(CodeKind kind);
 
-/* "sm_90a", "compute_90" or "lto_90". */
+/* "sm_90a", "compute_90", "lto_90" or "unknown". */
 char *device_code_architecture(const DeviceCode *code);
 
 /* Reads such a name into `sm` and `suffix`. */
@@ -33,6 +38,9 @@ bool device_code_from_ptx(DeviceCode *code, const char *text, gsize size);
 
 /* Whether the driver can load it on that GPU, compiling it first if it is PTX. */
 bool device_code_runs_on(const DeviceCode *code, guint sm);
+
+/* The same, less a desktop's cubin on a Tegra, for which NVIDIA does not answer. */
+bool device_code_is_promised_to_run_on(const DeviceCode *code, guint sm);
 
 /* The oldest CUDA release that reads this PTX: "12.5". */
 char *device_code_ptx_release(const DeviceCode *code);

@@ -30,8 +30,10 @@ static void add_line(GString *text, const char *label, const char *value)
 static char *describe_code(const DeviceCode *code)
 {
     g_autofree char *architecture = device_code_architecture(code);
-    GString *text = g_string_new(NULL);
+    if (code->kind == CODE_UNKNOWN)
+        return g_strdup("in a form that ptxbisect cannot read");
 
+    GString *text = g_string_new(NULL);
     g_string_printf(text, "%s, %u-bit", architecture, code->bits);
     if (code->kind == CODE_PTX)
         g_string_append_printf(text, ", PTX %u.%u", code->ptx_version / 100,

@@ -1,5 +1,6 @@
 /* Examines files for what would keep them from loading. Nothing is compiled, so no toolkit is
  * needed, though a PTX file is held against the one that is there. */
+#include "doctor/coverage.h"
 #include "doctor/examination.h"
 #include "doctor/libraries.h"
 
@@ -13,7 +14,7 @@ static const DeviceCode *code_at(const Binary *binary, guint index)
 static Problem *bitness_problem(const Binary *binary)
 {
     for (guint i = 0; i < binary->codes->len; i++) {
-        if (code_at(binary, i)->bits == 32)
+        if (code_at(binary, i)->bits == 32 && !code_at(binary, i)->is_data)
             return problem_new("32-bit-code", GRAVITY_PROBLEM,
                                "rebuild it without -m32, from PTX with .address_size 64",
                                "%s holds 32-bit GPU code, which a 64-bit process cannot load",
@@ -23,44 +24,6 @@ static Problem *bitness_problem(const Binary *binary)
         return NULL;
     return problem_new("32-bit-code", GRAVITY_PROBLEM, "rebuild it without -m32",
                        "%s is 32-bit, and a 64-bit process cannot load it", binary->path);
-}
-
-/* How many of the file's fatbins have something for that GPU. LTO code has yet to be linked, which
- * can be done for any later one. */
-static guint modules_running_on(const Binary *binary, guint sm)
-{
-    guint count = 0, last = G_MAXUINT;
-
-    for (guint i = 0; i < binary->codes->len; i++) {
-        DeviceCode code = *code_at(binary, i);
-
-        code.kind = code.kind == CODE_LTO ? CODE_PTX : code.kind;
-        if (code.module != last && device_code_runs_on(&code, sm)) {
-            last = code.module;
-            count++;
-        }
-    }
-    return count;
-}
-
-static Problem *coverage_problem(const Binary *binary, guint sm, const char *gpu)
-{
-    guint modules = code_at(binary, binary->codes->len - 1)->module + 1;
-    guint running = modules_running_on(binary, sm);
-    g_autoptr(Words) architectures = binary_architectures(binary);
-    g_autofree char *list = words_join(architectures, ", ");
-    g_autofree char *cure =
-        g_strdup_printf("rebuild with -gencode arch=compute_%u,code=sm_%u", sm, sm);
-
-    if (running == 0)
-        return problem_new("no-code-for-gpu", GRAVITY_PROBLEM, cure,
-                           "%s has no code for %s, only for %s", binary->path, gpu, list);
-    /* Libraries do keep kernels for one architecture in a fatbin of their own. */
-    if (running < modules)
-        return problem_new("no-code-for-gpu", GRAVITY_NOTE, cure,
-                           "%u of the %u fatbins in %s have no code for %s", modules - running,
-                           modules, binary->path, gpu);
-    return NULL;
 }
 
 /* Whether a driver for CUDA `known` can load it. A cubin asks only for the same major release. */
@@ -82,7 +45,7 @@ static Problem *driver_problem(const Binary *binary, guint sm, const char *known
             continue;
         if (driver_can_load(code_at(binary, i), known))
             return NULL;
-        too_new = code_at(binary, i);
+        too_new = code_at(binary, i)->is_data ? too_new : code_at(binary, i);
     }
     if (!too_new)
         return NULL;
@@ -104,13 +67,14 @@ static void check_targets(const Question *question, const Binary *binary, Examin
         DeviceCode target = {0};
 
         device_code_set_architecture(&target, name);
-        problems_add(examination->problems, coverage_problem(binary, target.sm, name));
+        problems_add(examination->problems, coverage_problem(binary, &target, name));
     }
     for (guint i = 0; question->architectures->len == 0 && i < environment->gpus->len; i++) {
         const Gpu *gpu = &g_array_index(environment->gpus, Gpu, i);
         g_autofree char *name = g_strdup_printf("the %s (sm_%u)", gpu->name, gpu->sm);
 
-        problems_add(examination->problems, coverage_problem(binary, gpu->sm, name));
+        problems_add(examination->problems,
+                     coverage_problem(binary, &(DeviceCode){.sm = gpu->sm}, name));
         problems_add(examination->problems,
                      driver_problem(binary, gpu->sm, environment->driver_cuda));
     }

@@ -32,13 +32,25 @@ static void add_folders(Words *folders, const char *list, const char *origin)
     }
 }
 
-static Words *folders_searched(const Binary *user)
+static char *origin_of(const Binary *binary)
 {
-    g_autofree char *real = realpath(user->path, NULL);
-    g_autofree char *origin = g_path_get_dirname(real ? real : user->path);
+    g_autofree char *real = realpath(binary->path, NULL);
+
+    return g_path_get_dirname(real ? real : binary->path);
+}
+
+/* An RPATH also serves what is loaded later, where that has no RUNPATH. `inherited` holds those of
+ * the files before `user`, and gains its own. */
+static Words *folders_searched(const Binary *user, Words *inherited)
+{
+    g_autofree char *origin = origin_of(user);
     Words *folders = words_new();
 
-    add_folders(folders, user->runpath ? NULL : user->rpath, origin);
+    if (!user->runpath) {
+        add_folders(folders, user->rpath, origin);
+        words_extend(folders, inherited);
+        add_folders(inherited, user->rpath, origin);
+    }
     add_folders(folders, g_getenv("LD_LIBRARY_PATH"), origin);
     add_folders(folders, user->runpath, origin);
     return folders;
@@ -145,8 +157,10 @@ static Problem *library_problem(const Search *search, const char *name, const ch
     return problem_new(id, gravity, cure, "%s needs %s, but %s", search->subject, name, fault);
 }
 
-/* `if_absent` is how grave it is that the loader has no file of this name at all. */
-static Problem *check_library(const Search *search, const char *name, Gravity if_absent)
+/* `if_absent` is how grave it is that the loader has no file of this name at all. The library that
+ * it would take is added to `taken`, unless that is NULL. */
+static Problem *check_library(const Search *search, const char *name, Gravity if_absent,
+                              GPtrArray *taken)
 {
     g_autofree char *stem = text_capture(name, "^(.*?\\.so)");
     g_autoptr(Words) paths = candidates(search, stem);
@@ -173,6 +187,8 @@ static Problem *check_library(const Search *search, const char *name, Gravity if
             library->machine == search->user->machine) {
             g_autofree char *fault = fault_of_choice(search, name, path);
 
+            if (taken)
+                g_ptr_array_add(taken, g_steal_pointer(&library));
             return fault ? library_problem(search, name, "library-version", GRAVITY_PROBLEM, fault)
                          : NULL;
         }
@@ -190,16 +206,32 @@ static Problem *check_library(const Search *search, const char *name, Gravity if
                            "it is not on the loader's path");
 }
 
+/* Breadth first, as the loader goes; a name that is loaded is not looked for again. */
 void libraries_check_binary(const Binary *binary, const Toolkit *toolkit, Problems *problems)
 {
-    g_autoptr(Words) folders = folders_searched(binary);
     g_autoptr(Words) cached = binary->needed->len > 0 ? cached_libraries() : NULL;
-    Search search = {binary, binary->path, toolkit, folders, cached};
+    g_autoptr(Words) sought = words_new(), inherited = words_new();
+    g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func((GDestroyNotify)binary_free);
 
-    for (guint i = 0; i < binary->needed->len; i++) {
-        if (text_matches(words_at(binary->needed, i), CUDA_LIBRARY))
-            problems_add(problems,
-                         check_library(&search, words_at(binary->needed, i), GRAVITY_PROBLEM));
+    for (guint next = 0; next <= taken->len; next++) {
+        const Binary *user = next == 0 ? binary : taken->pdata[next - 1];
+        g_autoptr(Words) folders = folders_searched(user, inherited);
+        g_autofree char *subject =
+            next == 0 ? g_strdup(user->path)
+                      : g_strdup_printf("%s loads %s, which", binary->path, user->path);
+        Search search = {user, subject, toolkit, folders, cached};
+
+        for (guint i = 0; i < user->needed->len; i++) {
+            const char *name = words_at(user->needed, i);
+
+            if (words_contain(sought, name) || !strstr(name, ".so"))
+                continue;
+            words_add(sought, name);
+
+            g_autoptr(Problem) problem = check_library(&search, name, GRAVITY_PROBLEM, taken);
+            if (text_matches(name, CUDA_LIBRARY))
+                problems_add(problems, g_steal_pointer(&problem));
+        }
     }
 }
 
@@ -221,8 +253,8 @@ void libraries_check_toolkit(const Toolkit *toolkit, bool has_driver, Problems *
     /* nvcc links the runtime statically unless told otherwise. */
     Search search = {program, "a program linked with -cudart shared", toolkit, folders, cached};
     if (toolkit->nvcc)
-        problems_add(problems, check_library(&search, runtime, GRAVITY_NOTE));
+        problems_add(problems, check_library(&search, runtime, GRAVITY_NOTE, NULL));
     search.subject = "every CUDA program";
     if (has_driver)
-        problems_add(problems, check_library(&search, DRIVER_LIBRARY, GRAVITY_PROBLEM));
+        problems_add(problems, check_library(&search, DRIVER_LIBRARY, GRAVITY_PROBLEM, NULL));
 }

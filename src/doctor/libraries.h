@@ -5,7 +5,8 @@
 #include "cuda/toolkit.h"
 #include "doctor/binary.h"
 
-/* Those that `binary` names. `toolkit`, which may be NULL, is where a cure looks for them. */
+/* Those that `binary` names, or that its libraries do. `toolkit`, which may be NULL, is where a
+ * cure looks for them. */
 void libraries_check_binary(const Binary *binary, const Toolkit *toolkit, Problems *problems);
 
 /* Those that a program built with `toolkit` would ask for. */
