@@ -104,3 +104,17 @@ def test_ptxas_alone_is_given_its_controls_file():
     result = ptxbisect("-j1", "--reduce-only", "--", *command, expect=None)
     refusal = run(*command, expect=255).stderr.partition(": ")[2].splitlines()[0]
     assert refusal in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    ("instruction", "variant_has_it"),
+    [
+        ("setmaxnreg.dec.sync.aligned.u32 40", True),
+        ("tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned", False),
+    ],
+)
+def test_a_cure_names_the_users_own_target_where_that_helps(instruction, variant_has_it):
+    write("kernel.ptx", f".version 8.8\n.target sm_120\n.entry k() {{\n{instruction};\n}}\n")
+    ptxbisect("-j1", "--time-limit", "0.001", "--", ptxas(), "-arch=sm_120", "kernel.ptx")
+    cure = report_of(FOLDER)["rejection"]["cure"]
+    assert ("sm_120a" in cure) == variant_has_it and "sm_90" not in cure

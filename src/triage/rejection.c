@@ -3,6 +3,10 @@
 
 #include "cuda/diagnostic.h"
 #include "sys/text.h"
+#include "triage/invalid_code.h"
+#include "triage/settings.h"
+
+#include <string.h>
 
 typedef struct {
     const char *kind;
@@ -49,9 +53,7 @@ static const Explanation explanations[] = {
      "Compile for \\2 or later alone, or guard the code with #if __CUDA_ARCH__.", "\\1"},
     {"architecture", "'\\.?([^']+)' not supported on \\.target '(\\w+)'",
      "The code uses \\1, which the target \\2 does not have.",
-     "Compile for an architecture that has it, or guard the code with #if __CUDA_ARCH__. Some "
-     "instructions need a target with a suffix, as in -gencode arch=compute_90a,code=sm_90a.",
-     "\\1"},
+     "Compile for an architecture that has it, or guard the code with #if __CUDA_ARCH__.", "\\1"},
     {"parameter-space",
      "parameter space overflowed \\((\\d+) bytes required, max (\\d+) bytes allowed\\) in function "
      "(\\S+)",
@@ -154,6 +156,49 @@ static char *quoted_name(const char *message)
     return g_strdup(names->len > 0 ? words_at(names, 0) : "");
 }
 
+/* Many instructions of a GPU are only in its own variant of the target, such as sm_120a. Whether
+ * this one is, ptxas is asked. NULL when it is not. */
+static char *cure_by_variant(const Workspace *workspace)
+{
+    const Reduction *reduction = workspace->reduction;
+    const Invocation *base = reduction->repro->invocation;
+    const char *message = reduction->failure->message;
+    g_autofree char *lack = text_capture(message, "('[^']+' not supported on \\.target )");
+    g_autofree char *number = text_capture(message, "on \\.target 'sm_(\\d+)f?'");
+    g_autofree char *variant = number ? g_strdup_printf("sm_%sa", number) : NULL;
+    g_autoptr(Words) known = lack && variant ? toolkit_architectures(base->toolkit) : NULL;
+
+    if (!known || !words_contain(known, variant))
+        return NULL;
+
+    /* PTX that the user wrote names its target itself. */
+    bool is_ptx = g_str_has_suffix(reduction->repro->name, ".ptx");
+    g_autofree char *directive = g_strconcat(".target ", variant, NULL);
+    g_autofree char *text = text_replace(reduction->repro->text, "\\.target\\s+sm_\\w+", directive);
+    g_autoptr(Invocation) invocation = invocation_for_architecture(base, variant);
+    Reproducer trial = *reduction->repro;
+
+    trial.text = is_ptx ? text : trial.text;
+    trial.invocation = invocation;
+
+    g_autoptr(Outcome) outcome =
+        reproducer_compile(&trial, NULL, &workspace->options->compile, NULL);
+    /* What is left of the instruction may have other faults, which show only now. */
+    bool has_it =
+        outcome && (outcome->kind == OUTCOME_COMPILES ||
+                    (outcome->kind == OUTCOME_REJECT &&
+                     outcome->stage == reduction->failure->stage && !strstr(outcome->log, lack)));
+    if (!has_it)
+        return NULL;
+    if (is_ptx)
+        return g_strdup_printf("Write %s, and compile with -arch=%s.", directive, variant);
+    if (base->tool == TOOL_NVRTC)
+        return g_strdup_printf("Compile with -arch=%s, which has it.", variant);
+    return g_strdup_printf("Compile for %s, which has it, with -gencode arch=compute_%sa,code=%s. "
+                           "-arch=%s can also compile for plain compute_%s, which lacks it.",
+                           variant, number, variant, variant, number);
+}
+
 void explain_rejection(const Workspace *workspace, Triage *result)
 {
     const Outcome *failure = workspace->reduction->failure;
@@ -166,11 +211,14 @@ void explain_rejection(const Workspace *workspace, Triage *result)
 
         g_autofree char *clue =
             row->clue ? fill_in(match, row->clue) : quoted_name(failure->message);
+        char *cure = cure_by_variant(workspace);
         result->rejection = g_new(Rejection, 1);
-        *result->rejection = (Rejection){row->kind, fill_in(match, row->meaning),
-                                         fill_in(match, row->cure), find_cause(workspace, clue)};
+        *result->rejection =
+            (Rejection){row->kind, fill_in(match, row->meaning),
+                        cure ? cure : fill_in(match, row->cure), find_cause(workspace, clue)};
         return;
     }
+    result->rejection = invalid_code_explain(workspace);
 }
 
 bool rejection_may_be_avoided(const Rejection *rejection)
