@@ -105,6 +105,7 @@ static json_t *toolkit_facts(const GPtrArray *trials)
         fact_set_text(facts, "version", trial->version);
         fact_set_text(facts, "result", trial_result_name(trial->original));
         fact_set_text(facts, "repro_result", trial_result_name(trial->reproducer));
+        json_object_set_new(facts, "original_tried", json_boolean(trial->original_was_tried));
         fact_set_text(facts, "detail", trial->detail);
         json_array_append_new(list, facts);
     }

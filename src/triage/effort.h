@@ -7,8 +7,12 @@
 
 typedef struct {
     double limit_seconds;
+    bool is_costly; /* see compiles_are_costly */
     gint spent_ms;
 } Effort;
+
+/* Whether the original takes so long that each further compile of it must earn its place. */
+bool compiles_are_costly(const Reduction *reduction);
 
 /* With a limit of that many compiles of the original; but some minutes, where those are quick. */
 Effort effort_of(const Reduction *reduction, guint compiles);

@@ -7,7 +7,7 @@
 
 typedef void (*FlagProposer)(const Workspace *workspace, const Triage *known, GPtrArray *changes);
 
-#define SOURCE_KIND(name, function, stages, reach)
+#define SOURCE_KIND(name, function, stages, reach, names)
 #define FLAG_KIND(name, function, stages)                                                          \
     void function(const Workspace *workspace, const Triage *known, GPtrArray *changes);
 #include "triage/workarounds.def"

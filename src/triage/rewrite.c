@@ -5,19 +5,23 @@ static void replacement_clear(void *data)
     g_free(((Replacement *)data)->text);
 }
 
-Rewrite *site_propose(const Site *site, guint token, const char *format, ...)
+Rewrite *rewrite_from_json(const Workspace *workspace, const json_t *proposed)
 {
-    Rewrite *rewrite = g_new0(Rewrite, 1);
-    va_list arguments;
+    const json_t *replacements = json_object_get(proposed, "replacements");
+    Rewrite *rewrite = g_new(Rewrite, 1);
 
-    va_start(arguments, format);
-    rewrite->description = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    rewrite->file = site->file;
-    rewrite->line = site->tokens[token].line;
-    rewrite->replacements = g_array_new(false, false, sizeof(Replacement));
+    *rewrite = (Rewrite){workspace_file(workspace, json_get_integer(proposed, "file")),
+                         json_get_integer(proposed, "line"),
+                         g_strdup(json_get_text(proposed, "description")),
+                         g_array_new(false, false, sizeof(Replacement))};
     g_array_set_clear_func(rewrite->replacements, replacement_clear);
-    g_ptr_array_add(site->rewrites, rewrite);
+    for (size_t i = 0; i < json_array_size(replacements); i++) {
+        const json_t *entry = json_array_get(replacements, i);
+        Replacement replacement = {json_get_integer(entry, "start"), json_get_integer(entry, "end"),
+                                   json_to_path(json_object_get(entry, "text"))};
+
+        g_array_append_val(rewrite->replacements, replacement);
+    }
     return rewrite;
 }
 
@@ -26,75 +30,6 @@ void rewrite_free(Rewrite *rewrite)
     g_array_unref(rewrite->replacements);
     g_free(rewrite->description);
     g_free(rewrite);
-}
-
-/* Takes over `text`. */
-static void replace_bytes(Rewrite *rewrite, guint start, guint end, char *text)
-{
-    Replacement replacement = {start, end, text};
-
-    g_array_append_val(rewrite->replacements, replacement);
-}
-
-static const Token *token_at(const Rewrite *rewrite, guint index)
-{
-    return &rewrite->file->source->tokens[index];
-}
-
-void rewrite_replace(Rewrite *rewrite, Span span, const char *text)
-{
-    replace_bytes(rewrite, token_at(rewrite, span.start)->id,
-                  token_end(token_at(rewrite, span.end - 1)), g_strdup(text));
-}
-
-void rewrite_insert_before(Rewrite *rewrite, guint token, const char *text)
-{
-    guint at = token_at(rewrite, token)->id;
-
-    replace_bytes(rewrite, at, at, g_strdup(text));
-}
-
-/* The line ending and indentation that lead to a fresh line like the token's. */
-static char *line_break_like(const UserFile *file, const Token *token)
-{
-    const char *start = file->text + token->id, *end = strchr(start, '\n');
-
-    while (start > file->text && start[-1] != '\n')
-        start--;
-    if (!end && start > file->text)
-        end = start - 1;
-    return g_strdup_printf("%s%.*s", end && end > file->text && end[-1] == '\r' ? "\r\n" : "\n",
-                           (int)strspn(start, " \t"), start);
-}
-
-static char *separator_like(const UserFile *file, const Token *token)
-{
-    return token->flags & TOKEN_STARTS_LINE ? line_break_like(file, token) : g_strdup(" ");
-}
-
-void rewrite_add_statement_before(Rewrite *rewrite, const Node *node, const char *statement)
-{
-    const Token *first = token_at(rewrite, node->span.start);
-    g_autofree char *separator = separator_like(rewrite->file, first);
-
-    replace_bytes(rewrite, first->id, first->id, g_strconcat(statement, separator, NULL));
-}
-
-void rewrite_add_statement_after(Rewrite *rewrite, const Node *node, const char *statement)
-{
-    g_autofree char *separator = separator_like(rewrite->file, token_at(rewrite, node->span.start));
-    guint end = token_end(token_at(rewrite, node->span.end - 1));
-
-    replace_bytes(rewrite, end, end, g_strconcat(separator, statement, NULL));
-}
-
-void rewrite_add_directive(Rewrite *rewrite, guint token, const char *directive)
-{
-    const Token *first = token_at(rewrite, token);
-    g_autofree char *line_break = line_break_like(rewrite->file, first);
-    const char *before = first->flags & TOKEN_STARTS_LINE ? "" : line_break;
-
-    replace_bytes(rewrite, first->id, first->id, g_strconcat(before, directive, line_break, NULL));
 }
 
 bool rewrites_overlap(const Rewrite *a, const Rewrite *b)

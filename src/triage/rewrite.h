@@ -1,9 +1,7 @@
-/* A rewrite is a small change to one of the user's files that keeps its meaning. Each kind looks at
- * one declaration or statement and proposes rewrites, as data; workarounds.c tries them. Where a
- * kind cannot see from the text that the meaning is kept, it proposes nothing. */
+/* A small change to one of the user's files, as src/clang/rewrites/ proposed it. */
 #pragma once
 
-#include "reducer/cuda/keywords.h"
+#include "sys/json.h"
 #include "triage/workspace.h"
 
 typedef struct {
@@ -18,36 +16,8 @@ typedef struct {
     GArray *replacements; /* of Replacement */
 } Rewrite;
 
+Rewrite *rewrite_from_json(const Workspace *workspace, const json_t *proposed);
 void rewrite_free(Rewrite *rewrite);
-
-/* Where a kind is asked to look. */
-typedef struct {
-    const Workspace *workspace;
-    const UserFile *file;
-    const Syntax *syntax;
-    const Token *tokens;
-    const Node *node;
-    GPtrArray *rewrites; /* of Rewrite: those proposed so far */
-} Site;
-
-typedef void (*Proposer)(const Site *site);
-
-#define SOURCE_KIND(name, function, stages, reach) void function(const Site *site);
-#define FLAG_KIND(name, function, stages)
-#include "triage/workarounds.def"
-
-/* Starts a rewrite at that token. The site's list owns it. */
-Rewrite *site_propose(const Site *site, guint token, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-void rewrite_replace(Rewrite *rewrite, Span span, const char *text);
-void rewrite_insert_before(Rewrite *rewrite, guint token, const char *text);
-
-/* These give the new statement a line of its own where the old one has one, indented alike. */
-void rewrite_add_statement_before(Rewrite *rewrite, const Node *node, const char *statement);
-void rewrite_add_statement_after(Rewrite *rewrite, const Node *node, const char *statement);
-
-/* Gives `directive` a line of its own before the token. */
-void rewrite_add_directive(Rewrite *rewrite, guint token, const char *directive);
 
 bool rewrites_overlap(const Rewrite *a, const Rewrite *b);
 

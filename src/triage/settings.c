@@ -18,7 +18,7 @@ GPtrArray *flag_changes_new(void)
     return g_ptr_array_new_with_free_func(flag_change_free);
 }
 
-void flag_changes_add(GPtrArray *changes, Invocation *invocation, const char *format, ...)
+FlagChange *flag_changes_add(GPtrArray *changes, Invocation *invocation, const char *format, ...)
 {
     FlagChange *change = g_new(FlagChange, 1);
     va_list arguments;
@@ -27,6 +27,7 @@ void flag_changes_add(GPtrArray *changes, Invocation *invocation, const char *fo
     *change = (FlagChange){g_strdup_vprintf(format, arguments), invocation};
     va_end(arguments);
     g_ptr_array_add(changes, change);
+    return change;
 }
 
 Invocation *invocation_without(const Invocation *base, guint index)

@@ -7,12 +7,13 @@
 typedef struct {
     char *description;
     Invocation *invocation;
+    bool changes_results;
 } FlagChange;
 
 GPtrArray *flag_changes_new(void);
 
-/* Takes over `invocation`. */
-void flag_changes_add(GPtrArray *changes, Invocation *invocation, const char *format, ...)
+/* Takes over `invocation`. The list owns what is returned. */
+FlagChange *flag_changes_add(GPtrArray *changes, Invocation *invocation, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Without the flag at that index. */

@@ -1,6 +1,7 @@
 /* Tries the reproducer and the original on every toolkit. No version is inferred from its
  * neighbours, since bugs come and go. The original goes through the whole command: a failure that
- * only moves to a later stage must not count as fixed. */
+ * only moves to a later stage must not count as fixed. Where that is costly, the reproducer speaks
+ * for it on all but the one toolkit that the user would move to. */
 #include "triage/steps.h"
 
 #include "cuda/nvrtc.h"
@@ -9,6 +10,7 @@
 #include "sys/progress.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"
+#include "triage/effort.h"
 #include "triage/registers.h"
 
 typedef struct {
@@ -67,6 +69,7 @@ static void try_original(const Matrix *matrix, Row *row)
     g_autoptr(Outcome) outcome =
         compile_and_measure(matrix->workspace, invocation, matrix->texts, &row->resources);
 
+    row->trial->original_was_tried = true;
     row->trial->original = trial_result(reduction->failure, outcome);
     if (row->trial->original == TRIAL_DIFFERENT || row->trial->original == TRIAL_UNSUPPORTED)
         row->trial->detail = g_strndup(outcome->message, strcspn(outcome->message, "\n"));
@@ -79,22 +82,48 @@ static void try_reproducer(const Matrix *matrix, const Row *row)
     g_autoptr(Outcome) outcome =
         reproducer_try(reduction, invocation, &matrix->workspace->options->compile);
 
-    row->trial->reproducer = trial_result(reduction->failure, outcome);
+    row->trial->original = row->trial->reproducer = trial_result(reduction->failure, outcome);
 }
 
-/* The originals come first: they take longest. */
-static void run_task(guint index, void *data)
+static void run_reproducer(guint index, void *data)
 {
     const Matrix *matrix = data;
-    Row *row = row_at(matrix, index % matrix->rows->len);
 
-    if (row == row_at(matrix, matrix->own))
-        return;
+    progress_update("trying toolkit %s", row_at(matrix, index)->toolkit->version);
+    if (index != matrix->own)
+        try_reproducer(matrix, row_at(matrix, index));
+}
+
+static void run_original(guint index, void *data)
+{
+    const Matrix *matrix = data;
+    Row *row = row_at(matrix, index);
+
     progress_update("trying toolkit %s", row->toolkit->version);
-    if (index < matrix->rows->len)
+    if (!row->trial->original_was_tried)
         try_original(matrix, row);
-    else
-        try_reproducer(matrix, row);
+}
+
+/* The next newer that compiles the reproducer, or else the next older; NULL when none does. */
+static Row *row_to_move_to(const Matrix *matrix)
+{
+    for (guint i = matrix->own + 1; i < matrix->rows->len; i++)
+        if (row_at(matrix, i)->trial->reproducer == TRIAL_COMPILES)
+            return row_at(matrix, i);
+    for (guint i = matrix->own; i-- > 0;)
+        if (row_at(matrix, i)->trial->reproducer == TRIAL_COMPILES)
+            return row_at(matrix, i);
+    return NULL;
+}
+
+/* It does not where the original still has the bug on a toolkit that compiles the reproducer. */
+static bool reproducer_speaks_for_original(const Matrix *matrix)
+{
+    Row *row = row_to_move_to(matrix);
+
+    if (row)
+        try_original(matrix, row);
+    return !row || row->trial->original != TRIAL_SAME;
 }
 
 static void add_row(Matrix *matrix, const Toolkit *toolkit, Triage *result)
@@ -103,7 +132,8 @@ static void add_row(Matrix *matrix, const Toolkit *toolkit, Triage *result)
     TrialResult start = is_own ? TRIAL_SAME : TRIAL_UNSUPPORTED;
     Row row = {toolkit, g_new(ToolkitTrial, 1)};
 
-    *row.trial = (ToolkitTrial){g_strdup(toolkit->version), start, start};
+    *row.trial =
+        (ToolkitTrial){g_strdup(toolkit->version), start, start, .original_was_tried = is_own};
     if (is_own)
         matrix->own = matrix->rows->len;
     g_array_append_val(matrix->rows, row);
@@ -200,6 +230,19 @@ static void add_versions(const Matrix *matrix, const char *prefix, TrialResult r
         words_addf(parts, "%s %s", prefix, list);
 }
 
+static void add_untried(const Matrix *matrix, Words *parts)
+{
+    g_autoptr(Words) tried = words_new();
+
+    for (guint i = 0; i < matrix->rows->len; i++)
+        if (row_at(matrix, i)->trial->original_was_tried)
+            g_ptr_array_add(tried, short_version(matrix, row_at(matrix, i)->trial->version));
+
+    g_autofree char *list = words_join(tried, " and ");
+    if (tried->len < matrix->rows->len)
+        words_addf(parts, "by the reproducer alone, except on %s", list);
+}
+
 static char *summarise(const Matrix *matrix, const Triage *result)
 {
     g_autoptr(Words) parts = words_new();
@@ -212,6 +255,7 @@ static char *summarise(const Matrix *matrix, const Triage *result)
         words_addf(parts, "first seen in %s", result->came_in);
     if (result->fixed_in)
         words_addf(parts, "gone in %s", result->fixed_in);
+    add_untried(matrix, parts);
     return words_join(parts, "; ");
 }
 
@@ -257,7 +301,9 @@ void bisect_toolkits(const Workspace *workspace, Triage *result, Words *notes)
     Matrix matrix = {workspace, texts, rows};
 
     add_rows(&matrix, toolkits, result);
-    parallel_for(2 * rows->len, workspace->options->jobs, run_task, &matrix);
+    parallel_for(rows->len, workspace->options->jobs, run_reproducer, &matrix);
+    if (!compiles_are_costly(workspace->reduction) || !reproducer_speaks_for_original(&matrix))
+        parallel_for(rows->len, workspace->options->jobs, run_original, &matrix);
     /* The rows that a signal cut short would pass for unsupported. */
     if (interrupt_pending()) {
         g_ptr_array_set_size(result->toolkits, 0);

@@ -76,7 +76,8 @@ typedef struct {
 typedef struct {
     char *version;
     TrialResult reproducer, original;
-    char *detail; /* why it is different or unsupported, in one line; or NULL */
+    char *detail;            /* why it is different or unsupported, in one line; or NULL */
+    bool original_was_tried; /* if not, `original` repeats `reproducer` */
 } ToolkitTrial;
 
 typedef struct {

@@ -1,42 +1,43 @@
 /* Looks for the smallest change that makes the user's command compile. Most kinds do not help, so
- * all the rewrites of a kind are first screened together, in one compile that goes no further than
- * the failing stage and architecture. Only a kind that passes is halved down to the rewrites that
- * matter, and only what is left of it is compiled with the whole command. Kinds are begun in their
- * order, for as long as another workaround is worth its cost. */
+ * all the rewrites of a kind are first screened together, in one cheap compile. Only a kind that
+ * passes is narrowed down to the rewrites that matter, and only what is left of it is checked and
+ * compiled with the whole command. Kinds are begun in their order, for as long as another
+ * workaround is worth its cost. */
 #include "triage/steps.h"
 
 #include "sys/parallel.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 #include "triage/flag_kinds.h"
+#include "triage/narrow.h"
 #include "triage/patch.h"
-#include "triage/screen.h"
-#include "triage/sites.h"
+#include "triage/proposals.h"
 
 #define REWRITES_PER_KIND 12
-#define SCREENS_PER_KIND 10
 #define PATCHES_WANTED 2
 /* In compiles of the original. */
-#define EFFORT_LIMIT 20
+#define EFFORT_LIMIT 8
 
 #define STAGES(stage) (1U << (stage))
 #define OPTIMISER (1U << 31) /* the part of cicc that -O levels switch off */
 #define ANY_STAGE G_MAXUINT
 /* cicc and NVRTC are both. */
 #define FRONT_END                                                                                  \
-    (~(OPTIMISER | STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) | STAGES(STAGE_NVLINK)))
+    (~(OPTIMISER | STAGES(STAGE_TILEIRAS) | STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) |        \
+       STAGES(STAGE_NVLINK)))
 #define BACK_END (~(STAGES(STAGE_PREPROCESS) | STAGES(STAGE_CUDAFE) | STAGES(STAGE_HOST)))
+
+enum { KEEPS_NAMES, MOVES_NAMES };
 
 typedef struct {
     const char *name;
     guint stages;
-    Proposer propose_rewrites;
-    Reach reach;
-    FlagProposer propose_flags;
+    bool moves_names;
+    FlagProposer propose_flags; /* NULL for a kind that patches */
 } Kind;
 
 static const Kind kinds[] = {
-#define SOURCE_KIND(name, function, stages, reach) {name, stages, function, reach},
+#define SOURCE_KIND(name, function, stages, reach, names) {name, stages, names},
 #define FLAG_KIND(name, function, stages) {name, stages, .propose_flags = (function)},
 #include "triage/workarounds.def"
 };
@@ -47,256 +48,297 @@ typedef struct {
     GPtrArray *rewrites; /* of Rewrite, or NULL */
     GPtrArray *changes;  /* of FlagChange, or NULL */
     Verdict together;    /* of all the rewrites at once */
-    guint screens;
-    Workaround *found;
+    bool is_done;        /* with this round */
+    Workaround *found;   /* until it is handed to the result */
     GError *error;
-} Lead;
+} KindSearch;
 
-typedef struct {
+typedef struct WorkaroundSearch WorkaroundSearch;
+typedef void (*Round)(WorkaroundSearch *search, KindSearch *one);
+
+struct WorkaroundSearch {
     const Workspace *workspace;
+    Triage *result;
     Words *unchanged; /* the text of each file */
     Screen screen;
-    Lead leads[G_N_ELEMENTS(kinds)];
+    bool copy_fails;
+    Proposals *proposals; /* NULL when libclang could not give any */
+    GError *unreadable;
+    KindSearch by_kind[G_N_ELEMENTS(kinds)];
+    Round round;
     gint patches, found; /* counted as they come in */
-} Hunt;
-
-static Verdict screen_rewrites(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
-{
-    if (lead->screens++ >= SCREENS_PER_KIND)
-        return VERDICT_UNKNOWN;
-
-    g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
-    return screen_try(&hunt->screen, hunt->workspace->reduction->invocation, texts);
-}
-
-/* A workaround with its kind and resources, if the whole command compiles those texts. */
-static Workaround *verify(Hunt *hunt, const Lead *lead, const Invocation *invocation,
-                          const Words *texts)
-{
-    Workaround workaround = {lead->kind->name};
-
-    if (!screen_verify(&hunt->screen, invocation, texts, &workaround.resources))
-        return NULL;
-    g_atomic_int_inc(&hunt->found);
-    return g_memdup(&workaround, sizeof workaround);
-}
+    gint was_cut;
+    GMutex
+        confirming; /* one at a time, so that none is compiled in full that is no longer wanted */
+    GMutex telling;
+};
 
 /* Once compiles have cost much, one workaround is enough: but a patch is better than a flag, which
  * touches all the code. */
-static bool is_wanted(const Hunt *hunt, const Kind *kind)
+static bool is_wanted(WorkaroundSearch *search, const Kind *kind)
 {
-    const Effort *effort = &hunt->screen.effort;
+    const Effort *effort = &search->screen.effort;
+    bool is_little = effort_is_little(effort);
 
     if (interrupt_pending())
         return false;
     if (kind->propose_flags)
-        return effort_is_little(effort) || g_atomic_int_get(&hunt->found) == 0;
-    return !effort_is_used_up(effort) &&
-           g_atomic_int_get(&hunt->patches) < (effort_is_little(effort) ? PATCHES_WANTED : 1);
+        return is_little || g_atomic_int_get(&search->found) == 0;
+    if (g_atomic_int_get(&search->patches) >= (is_little ? PATCHES_WANTED : 1))
+        return false;
+    if (!effort_is_used_up(effort))
+        return true;
+    g_atomic_int_set(&search->was_cut, true);
+    return false;
 }
 
-static void try_flag_changes(Hunt *hunt, Lead *lead)
-{
-    for (guint i = 0; i < lead->changes->len && !lead->found && is_wanted(hunt, lead->kind); i++) {
-        const FlagChange *change = lead->changes->pdata[i];
+typedef struct {
+    WorkaroundSearch *search;
+    const Kind *kind;
+    const Invocation *invocation;
+    const Words *texts;
+    Resources resources;
+    bool compiles, keeps_meaning;
+} Confirmation;
 
-        if (screen_try(&hunt->screen, change->invocation, hunt->unchanged) == VERDICT_GONE)
-            lead->found = verify(hunt, lead, change->invocation, hunt->unchanged);
-        if (lead->found) {
-            lead->found->description = g_strdup(change->description);
-            lead->found->args = invocation_flag_words(change->invocation, 0);
-        }
-    }
+static void compile_or_check(guint index, void *data)
+{
+    Confirmation *work = data;
+    WorkaroundSearch *search = work->search;
+
+    if (index == 0)
+        work->compiles =
+            screen_verify(&search->screen, work->invocation, work->texts, &work->resources);
+    else
+        work->keeps_meaning =
+            !work->kind->moves_names || proposals_meaning_is_kept(search->proposals, work->texts);
 }
 
-/* Borrows the elements: those from `start` up to `end`, or with `outside`, all the others. */
-static GPtrArray *slice(const GPtrArray *all, guint start, guint end, bool outside)
+/* A workaround with its kind and resources, if the whole command compiles those texts. */
+static Workaround *confirm(WorkaroundSearch *search, const Kind *kind, const Invocation *invocation,
+                           const Words *texts)
 {
-    GPtrArray *part = g_ptr_array_new();
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->confirming);
+    Confirmation work = {search, kind, invocation, texts};
 
-    for (guint i = 0; i < all->len; i++)
-        if ((i >= start && i < end) != outside)
-            g_ptr_array_add(part, all->pdata[i]);
-    return part;
-}
-
-/* For rewrites that cure only together, as where one bug is met in two places. */
-static GPtrArray *drop_needless(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
-{
-    GPtrArray *kept = slice(rewrites, 0, rewrites->len, false);
-
-    for (guint i = kept->len; i-- > 0 && kept->len > 2;) {
-        g_autoptr(GPtrArray) rest = slice(kept, i, i + 1, true);
-
-        if (screen_rewrites(hunt, lead, rest) == VERDICT_GONE)
-            g_ptr_array_remove_index(kept, i);
-    }
-    return kept;
-}
-
-/* The fewest of `rewrites` that cure, or NULL. A set that fails in another way is halved too: one
- * rewrite that does not compile may hide a cure. */
-static GPtrArray *narrow_down(Hunt *hunt, Lead *lead, const GPtrArray *rewrites, Verdict verdict)
-{
-    /* The first are nearest to the culprit, so the smaller part is the likelier one. */
-    guint middle = (rewrites->len + 2) / 3;
-
-    if (verdict != VERDICT_GONE && verdict != VERDICT_OTHER)
+    if (!is_wanted(search, kind))
         return NULL;
-    for (guint side = 0; side < 2 && rewrites->len > 1; side++) {
-        g_autoptr(GPtrArray) part = slice(rewrites, 0, middle, side == 1);
-        GPtrArray *cure = narrow_down(hunt, lead, part, screen_rewrites(hunt, lead, part));
+    progress_update("checking a workaround: %s", kind->name);
+    parallel_for(2, search->workspace->options->jobs, compile_or_check, &work);
+    if (!work.compiles || !work.keeps_meaning)
+        return NULL;
+    g_atomic_int_inc(&search->found);
+    g_atomic_int_add(&search->patches, !kind->propose_flags);
 
-        if (cure)
-            return cure;
-    }
-    return verdict == VERDICT_GONE ? drop_needless(hunt, lead, rewrites) : NULL;
+    Workaround workaround = {kind->name, .resources = work.resources};
+    return g_memdup(&workaround, sizeof workaround);
 }
 
-static void offer_patch(Hunt *hunt, Lead *lead, const GPtrArray *rewrites)
+static void offer_patch(WorkaroundSearch *search, KindSearch *one, const GPtrArray *rewrites)
 {
     const Rewrite *first = rewrites->pdata[0];
-    g_autoptr(Words) texts = rewrites_apply(hunt->workspace, rewrites);
+    g_autoptr(Words) texts = rewrites_apply(search->workspace, rewrites);
     g_autoptr(Words) descriptions = words_new();
 
-    lead->found = verify(hunt, lead, hunt->workspace->reduction->invocation, texts);
-    if (!lead->found)
+    one->found = confirm(search, one->kind, search->workspace->reduction->invocation, texts);
+    if (!one->found)
         return;
     for (guint i = 0; i < rewrites->len; i++)
         words_add_unique(descriptions, ((const Rewrite *)rewrites->pdata[i])->description);
-    lead->found->description = words_join(descriptions, "; ");
-    lead->found->place = place_new(first->file->path, first->line);
-    if (patch_make(hunt->workspace, texts, lead->found, &lead->error))
-        g_atomic_int_inc(&hunt->patches);
-    else
-        g_clear_pointer(&lead->found, workaround_free);
+    one->found->description = words_join(descriptions, "; ");
+    one->found->place = place_new(first->file->path, first->line);
+    if (!patch_make(search->workspace, texts, one->found, &one->error))
+        g_clear_pointer(&one->found, workaround_free);
 }
 
-static void find_patch(Hunt *hunt, Lead *lead)
+static void find_patch(WorkaroundSearch *search, KindSearch *one)
 {
-    g_autoptr(GPtrArray) cure = narrow_down(hunt, lead, lead->rewrites, lead->together);
+    g_autoptr(GPtrArray) cure = narrow_down(&search->screen, one->rewrites, one->together);
 
-    progress_update("checking a workaround: %s", lead->kind->name);
     if (cure)
-        offer_patch(hunt, lead, cure);
+        offer_patch(search, one, cure);
     /* Another architecture may meet the bug in other places. */
-    if (cure && !lead->found && !lead->error && lead->together == VERDICT_GONE &&
-        cure->len < lead->rewrites->len)
-        offer_patch(hunt, lead, lead->rewrites);
+    if (cure && !one->found && !one->error && one->together == VERDICT_GONE &&
+        cure->len < one->rewrites->len)
+        offer_patch(search, one, one->rewrites);
 }
 
-static void follow_lead(guint index, void *data)
+static void try_rewrites(WorkaroundSearch *search, KindSearch *one)
 {
-    Hunt *hunt = data;
-    Lead *lead = &hunt->leads[index];
-
-    if (!is_wanted(hunt, lead->kind))
+    if (!one->rewrites || one->rewrites->len == 0 || !is_wanted(search, one->kind))
         return;
-    progress_update("looking for a workaround: %s", lead->kind->name);
-    if (lead->changes) {
-        try_flag_changes(hunt, lead);
-    } else if (lead->rewrites && lead->rewrites->len > 0) {
-        lead->together = screen_rewrites(hunt, lead, lead->rewrites);
-        if (lead->together == VERDICT_GONE)
-            find_patch(hunt, lead);
-    }
+    one->together = screen_rewrites(&search->screen, one->rewrites);
+    if (one->together == VERDICT_GONE && is_wanted(search, one->kind))
+        find_patch(search, one);
 }
 
-/* The last resort, as it seldom pays: a kind whose rewrites together failed in another way. */
-static void follow_doubtful_lead(guint index, void *data)
+/* It seldom pays: a kind whose rewrites together failed in another way. */
+static void try_doubtful_rewrites(WorkaroundSearch *search, KindSearch *one)
 {
-    Hunt *hunt = data;
-    Lead *lead = &hunt->leads[index];
+    if (one->together == VERDICT_OTHER && g_atomic_int_get(&search->patches) == 0 &&
+        is_wanted(search, one->kind))
+        find_patch(search, one);
+}
 
-    if (lead->together == VERDICT_OTHER && g_atomic_int_get(&hunt->patches) == 0 &&
-        is_wanted(hunt, lead->kind))
-        find_patch(hunt, lead);
+static void try_flag_changes(WorkaroundSearch *search, KindSearch *one)
+{
+    for (guint i = 0;
+         one->changes && i < one->changes->len && !one->found && is_wanted(search, one->kind);
+         i++) {
+        const FlagChange *change = one->changes->pdata[i];
+
+        if (screen_try(&search->screen, change->invocation, search->unchanged) == VERDICT_GONE)
+            one->found = confirm(search, one->kind, change->invocation, search->unchanged);
+        if (one->found) {
+            one->found->description = g_strdup(change->description);
+            one->found->args = invocation_flag_words(change->invocation, 0);
+            one->found->changes_results = change->changes_results;
+        }
+    }
+    g_clear_pointer(&one->changes, g_ptr_array_unref);
+}
+
+/* Where only one workaround will be confirmed, flags wait until no patch has been found. */
+static void try_in_order(WorkaroundSearch *search, KindSearch *one)
+{
+    if (one->changes && effort_is_little(&search->screen.effort))
+        try_flag_changes(search, one);
+    else
+        try_rewrites(search, one);
+}
+
+static void tell(WorkaroundSearch *search, KindSearch *one)
+{
+    const TriageOptions *options = search->workspace->options;
+
+    g_ptr_array_add(search->result->workarounds, one->found);
+    if (options->on_workaround)
+        options->on_workaround(one->found, options->data);
+    one->found = NULL;
+}
+
+/* What counts against a workaround, in bytes spilled. */
+static guint drawback(const Workaround *workaround)
+{
+    return workaround->changes_results ? G_MAXUINT : workaround->resources.spill_bytes;
+}
+
+/* One without a drawback is told as soon as no earlier kind can still come before it. */
+static void run_kind(guint index, void *data)
+{
+    WorkaroundSearch *search = data;
+
+    progress_update("looking for a workaround: %s", kinds[index].name);
+    search->round(search, &search->by_kind[index]);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->telling);
+    search->by_kind[index].is_done = true;
+    for (guint i = 0; i < G_N_ELEMENTS(kinds) && search->by_kind[i].is_done; i++)
+        if (search->by_kind[i].found && drawback(search->by_kind[i].found) == 0)
+            tell(search, &search->by_kind[i]);
+}
+
+static void run_round(WorkaroundSearch *search, Round round)
+{
+    search->round = round;
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+        search->by_kind[i].is_done = false;
+    parallel_for(G_N_ELEMENTS(kinds), search->workspace->options->jobs, run_kind, search);
+}
+
+/* Of those not yet told, the first with the least drawback; or NULL. */
+static KindSearch *best_left(WorkaroundSearch *search)
+{
+    KindSearch *best = NULL;
+
+    for (KindSearch *one = search->by_kind; one < search->by_kind + G_N_ELEMENTS(kinds); one++)
+        if (one->found && (!best || drawback(one->found) < drawback(best->found)))
+            best = one;
+    return best;
 }
 
 /* A failure that goes at a lower level lies in the optimiser, which never sees how code is spelt.
  */
-static guint stages_to_sway(const Outcome *failure, const Triage *known)
+static bool may_sway(const Kind *kind, const WorkaroundSearch *search)
 {
-    bool is_optimisers = failure->stage == STAGE_CICC && trials_have(known->levels, TRIAL_COMPILES);
+    Stage stage = search->workspace->reduction->failure->stage;
+    bool is_optimisers = stage == STAGE_CICC && trials_have(search->result->levels, TRIAL_COMPILES);
 
-    return is_optimisers ? OPTIMISER : STAGES(failure->stage);
+    return kind->stages & (is_optimisers ? OPTIMISER : STAGES(stage));
 }
 
-static void open_leads(Hunt *hunt, const Triage *known)
+static void prepare_screen_or_read(guint index, void *data)
 {
-    g_autoptr(GArray) near = sites_find(hunt->workspace, REACH_NEAR);
-    g_autoptr(GArray) anywhere = sites_find(hunt->workspace, REACH_ANYWHERE);
+    WorkaroundSearch *search = data;
+    g_autoptr(Words) wanted = words_new();
 
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (!kinds[i].propose_flags && may_sway(&kinds[i], search))
+            words_add(wanted, kinds[i].name);
+    if (index == 0)
+        search->copy_fails = screen_prepare(&search->screen, search->unchanged);
+    else
+        search->proposals =
+            proposals_find(search->workspace, wanted, REWRITES_PER_KIND, &search->unreadable);
+}
+
+static void try_all_kinds(WorkaroundSearch *search, Words *notes)
+{
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        const Kind *kind = &kinds[i];
-        Lead *lead = &hunt->leads[i];
+        KindSearch *one = &search->by_kind[i];
 
-        *lead = (Lead){kind, .together = VERDICT_UNKNOWN};
-        if (!(kind->stages & stages_to_sway(hunt->workspace->reduction->failure, known)))
-            continue;
-        if (kind->propose_flags) {
-            lead->changes = flag_changes_new();
-            kind->propose_flags(hunt->workspace, known, lead->changes);
-        } else {
-            lead->rewrites = sites_propose(kind->reach == REACH_NEAR ? near : anywhere,
-                                           kind->propose_rewrites, REWRITES_PER_KIND);
+        *one = (KindSearch){&kinds[i], .together = VERDICT_UNKNOWN};
+        if (kinds[i].propose_flags && may_sway(&kinds[i], search)) {
+            one->changes = flag_changes_new();
+            kinds[i].propose_flags(search->workspace, search->result, one->changes);
+        } else if (search->proposals) {
+            one->rewrites = proposals_of_kind(search->proposals, kinds[i].name);
         }
     }
-}
-
-/* Kinds that ran side by side may have found more patches than are wanted; the first ones count. */
-static void close_leads(Hunt *hunt, Triage *result, Words *notes)
-{
-    guint patches = 0;
-
-    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        Lead *lead = &hunt->leads[i];
-
-        g_debug("%s: %u screens", lead->kind->name, lead->screens);
-        if (lead->found && lead->found->patch && ++patches > PATCHES_WANTED)
-            workaround_free(lead->found);
-        else if (lead->found)
-            g_ptr_array_add(result->workarounds, lead->found);
-        if (lead->error && !interrupt_pending())
-            words_addf(notes, "a workaround was found, but %s", lead->error->message);
-        g_clear_error(&lead->error);
-        g_clear_pointer(&lead->rewrites, g_ptr_array_unref);
-        g_clear_pointer(&lead->changes, g_ptr_array_unref);
+    run_round(search, try_in_order);
+    run_round(search, try_doubtful_rewrites);
+    run_round(search, try_flag_changes);
+    for (KindSearch *best; (best = best_left(search));)
+        tell(search, best);
+    for (KindSearch *one = search->by_kind; one < search->by_kind + G_N_ELEMENTS(kinds); one++) {
+        if (one->error && !interrupt_pending())
+            words_addf(notes, "a workaround was found, but %s", one->error->message);
+        g_clear_error(&one->error);
+        g_clear_pointer(&one->rewrites, g_ptr_array_unref);
     }
 }
 
-/* The sort is stable, so the table's order holds among those that spill alike. */
-static int compare_spills(const void *a, const void *b)
+static void add_notes(const WorkaroundSearch *search, Words *notes)
 {
-    guint one = (*(const Workaround *const *)a)->resources.spill_bytes;
-    guint other = (*(const Workaround *const *)b)->resources.spill_bytes;
-
-    return (one > other) - (one < other);
+    if (!search->copy_fails)
+        words_add(
+            notes,
+            "no workarounds were tried: a copy of the files does not fail as the originals do");
+    else if (search->unreadable)
+        words_addf(notes, "no patches were tried: %s", search->unreadable->message);
+    else if (search->was_cut && search->patches == 0)
+        words_add(notes, "the search for a patch was given up, as its compiles took too long");
 }
 
 void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
 {
     g_autoptr(Words) unchanged = workspace_texts(workspace);
-    Hunt hunt = {workspace, unchanged, {workspace, effort_of(workspace->reduction, EFFORT_LIMIT)}};
+    WorkaroundSearch search = {
+        workspace, result, unchanged, {workspace, effort_of(workspace->reduction, EFFORT_LIMIT)}};
 
+    g_mutex_init(&search.confirming);
+    g_mutex_init(&search.telling);
     progress_update("looking for a workaround");
-    if (!screen_prepare(&hunt.screen, unchanged)) {
-        result->workarounds_cut = interrupt_pending();
-        if (!interrupt_pending())
-            words_add(notes, "no workarounds were tried: a copy of the files does not fail as the "
-                             "originals do");
-        return;
-    }
-    open_leads(&hunt, result);
-    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, follow_lead, &hunt);
-    parallel_for(G_N_ELEMENTS(kinds), workspace->options->jobs, follow_doubtful_lead, &hunt);
-    if (hunt.patches == 0 && effort_is_used_up(&hunt.screen.effort))
-        words_add(notes, "the search for a patch was given up, as its compiles took too long");
-    close_leads(&hunt, result, notes);
-    g_ptr_array_sort(result->workarounds, compare_spills);
-    result->workarounds_cut = interrupt_pending() || effort_is_used_up(&hunt.screen.effort);
-    for (guint i = 0; workspace->options->on_workaround && i < result->workarounds->len; i++)
-        workspace->options->on_workaround(result->workarounds->pdata[i], workspace->options->data);
+    parallel_for(2, workspace->options->jobs, prepare_screen_or_read, &search);
+    if (search.copy_fails)
+        try_all_kinds(&search, notes);
+    if (!interrupt_pending())
+        add_notes(&search, notes);
+    result->workarounds_cut = interrupt_pending() || search.was_cut;
+    g_clear_pointer(&search.proposals, proposals_free);
+    g_clear_error(&search.unreadable);
+    g_mutex_clear(&search.telling);
+    g_mutex_clear(&search.confirming);
 }
 
 void workaround_free(Workaround *workaround)

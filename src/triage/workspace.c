@@ -65,18 +65,6 @@ static void find_root(Workspace *workspace)
     }
 }
 
-static void read_macros(Workspace *workspace, const Source *source)
-{
-    for (guint i = 0; i < source->count; i++) {
-        const Token *token = &source->tokens[i];
-        g_autofree char *name = directive_macro_name(token);
-
-        if (name && !g_hash_table_contains(workspace->macros, g_intern_string(name)))
-            g_hash_table_insert(workspace->macros, (char *)g_intern_string(name),
-                                text_capture(token->text, "(?s)define\\s+\\w+(.*)"));
-    }
-}
-
 char *directive_macro_name(const Token *token)
 {
     return token->kind == TOKEN_DIRECTIVE ? text_capture(token->text, "\\A#\\s*define\\s+(\\w+)")
@@ -90,7 +78,6 @@ Workspace *workspace_new(const Reduction *reduction, const TriageOptions *option
     workspace->reduction = reduction;
     workspace->options = options;
     workspace->files = g_ptr_array_new_with_free_func(user_file_free);
-    workspace->macros = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < reduction->user_files->len; i++) {
         const char *path = words_at(reduction->user_files, i);
         bool is_ptx = reduction->invocation->tool == TOOL_PTXAS || g_str_has_suffix(path, ".ptx");
@@ -99,7 +86,6 @@ Workspace *workspace_new(const Reduction *reduction, const TriageOptions *option
         if (!file)
             return NULL;
         file->index = i;
-        read_macros(workspace, file->source);
         g_ptr_array_add(workspace->files, file);
     }
     find_root(workspace);
@@ -114,7 +100,6 @@ Workspace *workspace_new(const Reduction *reduction, const TriageOptions *option
 void workspace_free(Workspace *workspace)
 {
     g_ptr_array_unref(workspace->files);
-    g_hash_table_unref(workspace->macros);
     g_free(workspace->root);
     g_free(workspace);
 }

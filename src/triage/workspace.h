@@ -18,8 +18,7 @@ typedef struct {
     const TriageOptions *options;
     /* Holds the files, the command's folder, and the include folders that lead to the files. */
     char *root;
-    GPtrArray *files;   /* of UserFile */
-    GHashTable *macros; /* from an interned name to what follows it in its first #define */
+    GPtrArray *files; /* of UserFile */
 } Workspace;
 
 Workspace *workspace_new(const Reduction *reduction, const TriageOptions *options, GError **error);

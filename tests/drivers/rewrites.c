@@ -1,38 +1,64 @@
-/* rewrites KIND FILE: prints the file after every rewrite that one kind of workaround proposes. */
+/* rewrites KINDS FILE [FLAG...]: for each kind in a list with commas, writes KIND.out, the file
+ * after every rewrite that the kind proposes anywhere in it. rewrites --same FILE OTHER: exits 0 if
+ * OTHER has the meaning of FILE, and 1 if not. */
 #include "sys/files.h"
-#include "triage/sites.h"
+#include "sys/watchdog.h"
+#include "triage/proposals.h"
 
-#include <stdio.h>
+#define NO_LIMIT 100000
 
-static const struct {
-    const char *name;
-    Proposer propose;
-} kinds[] = {
-#define SOURCE_KIND(name, function, stages, reach) {name, function},
-#define FLAG_KIND(name, function, stages)
-#include "triage/workarounds.def"
-};
+static void write_rewritten(const Workspace *workspace, const Proposals *proposals,
+                            const char *kind)
+{
+    g_autoptr(GPtrArray) rewrites = proposals_of_kind(proposals, kind);
+    g_autoptr(Words) texts = rewrites_apply(workspace, rewrites);
+    g_autofree char *name = g_strconcat(kind, ".out", NULL);
+
+    g_assert(file_write(name, words_at(texts, 0), NULL));
+}
+
+static int run(const Workspace *workspace, const char *list, const char *other)
+{
+    g_auto(GStrv) names = g_strsplit(other ? "no-op" : list, ",", -1);
+    g_autoptr(Words) kinds = words_from_strv(names);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Proposals) proposals = proposals_find(workspace, kinds, NO_LIMIT, &error);
+
+    g_assert_no_error(error);
+    if (other) {
+        g_autofree char *text = file_read_text(other, NULL);
+        g_autoptr(Words) texts = words_of(text, NULL);
+
+        return !proposals_meaning_is_kept(proposals, texts);
+    }
+    for (guint i = 0; i < kinds->len; i++)
+        write_rewritten(workspace, proposals, words_at(kinds, i));
+    return 0;
+}
 
 int main(int argc, char **argv)
 {
-    g_assert(argc == 3);
+    g_assert(argc >= 3);
+    watchdog_start();
 
+    const char *other = g_str_equal(argv[1], "--same") ? g_steal_pointer(&argv[3]) : NULL;
     g_autofree char *path = path_absolute(argv[2], NULL);
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(Words) arguments = words_from_strv(argv + 2);
+    g_autoptr(Invocation) invocation = invocation_from_arguments(arguments, NULL, NULL, NULL);
     g_autoptr(Words) files = words_of(path, NULL);
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    Invocation invocation = {TOOL_NVCC, .directory = folder, .flags = none};
-    Reduction reduction = {&invocation, .user_files = files, .culprits = none, .needed = none};
-    g_autoptr(Workspace) workspace = workspace_new(&reduction, NULL, NULL);
-    g_autoptr(GArray) sites = sites_find(workspace, REACH_ANYWHERE);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+    Outcome failure = {.stage = STAGE_CICC};
+    Reduction reduction = {invocation, &failure, .user_files = files, .needed = lines};
+    TriageOptions options = {1};
+    g_autoptr(Workspace) workspace = workspace_new(&reduction, &options, NULL);
+    const Source *source = workspace_file(workspace, 0)->source;
 
-    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (g_str_equal(kinds[i].name, argv[1])) {
-            g_autoptr(GPtrArray) rewrites = sites_propose(sites, kinds[i].propose, G_MAXUINT);
-            g_autoptr(Words) texts = rewrites_apply(workspace, rewrites);
+    /* Near the first line of a function lies all of it. */
+    for (guint i = 0; i < source->count; i++)
+        if (token_is(&source->tokens[i], "{"))
+            g_ptr_array_add(lines, place_new(path, source->tokens[i].line));
 
-            fputs(words_at(texts, 0), stdout);
-        }
-    }
-    return 0;
+    int status = run(workspace, argv[1], other);
+    scratch_finish();
+    return status;
 }

@@ -3,16 +3,30 @@ __device__ Pair make(int a);
 __device__ int &slot();
 __device__ int either(int);
 __device__ float either(float);
-__device__ void types(void *raw)
+#ifdef PRECISE
+__device__ double measure();
+#else
+__device__ float measure();
+#endif
+template <class T> __device__ void types(void *raw, T open)
 {
     auto count = 3;
     const auto scale = 0.5f;
     auto *words = static_cast<unsigned *>(raw);
-    auto pair = make(1);
-    auto other = Pair{1, 2};
-    // These stay.
     auto copy = slot();
-    auto overloaded = either(1);
+    auto &alias = slot();
+    auto overloaded = either(1.f);
+    auto from_library = sqrt(2.f);
     const auto fixed = static_cast<int *>(raw);
-    auto sum = make(1).a + either(1.f);
+    // These stay.
+    auto unknown = open;
+    auto configured = measure();
+    auto closure = [] {};
+}
+__device__ void hidden()
+{
+    struct Pair { char c; };
+    auto pair = make(1);
+    // This stays: its type has no name from outside.
+    auto local = Pair{1};
 }

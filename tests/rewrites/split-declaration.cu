@@ -11,3 +11,14 @@ __device__ void split(int *p)
     for (int i = 0; i < 2; i++)
         int inner = i;
 }
+using Alias = int &;
+using Fixed = const int;
+using Count = unsigned;
+__device__ void through_aliases(int *p)
+{
+    Count count = *p;
+    // These stay.
+    Alias alias = *p;
+    Fixed fixed = *p;
+    auto deduced = *p;
+}

@@ -8,3 +8,4 @@ typedef enum { OFF, ON } State;
 typedef struct Named { int x; } Alias;
 typedef struct { int x; } *Handle;
 struct { int x; } variable;
+namespace inner { typedef struct { char bytes[sizeof(Point *) + 1]; } Point; }

@@ -9,3 +9,14 @@ __device__ int hide(float x, const int *p, int &alias)
     read(&given);
     return y;
 }
+__device__ int pick(int &), pick(long);
+template <class T> __device__ T generic(T *shared, int at, int passed, int typed, int rare)
+{
+    T *lead = shared;
+    lead = shared + 1;
+    decltype(typed) other;
+#ifdef RARE
+    pick(rare);
+#endif
+    return lead[at] + pick(passed) + typed + rare;
+}

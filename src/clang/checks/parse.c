@@ -85,10 +85,15 @@ static Words *cuda_arguments(const char *architecture)
 static enum CXErrorCode parse_with(const Parser *parser, const char *path, const Words *arguments,
                                    unsigned options, CXTranslationUnit *unit)
 {
-    return clang_parseTranslationUnit2(parser->index, path, (const char *const *)arguments->pdata,
-                                       (int)arguments->len, (struct CXUnsavedFile *)virtual_files,
-                                       G_N_ELEMENTS(virtual_files),
-                                       CXTranslationUnit_KeepGoing | options, unit);
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct CXUnsavedFile));
+
+    g_array_append_vals(files, virtual_files, G_N_ELEMENTS(virtual_files));
+    if (parser->texts)
+        g_array_append_vals(files, parser->texts->data, parser->texts->len);
+    return clang_parseTranslationUnit2(
+        parser->index, path, (const char *const *)arguments->pdata, (int)arguments->len,
+        (struct CXUnsavedFile *)files->data, files->len,
+        CXTranslationUnit_KeepGoing | parser->options | options, unit);
 }
 
 /* True for only the first of all the processes that ask. */
@@ -134,7 +139,7 @@ static char *find_precompiled(const Parser *parser, const Words *arguments)
 static enum CXErrorCode parse_cuda(const Parser *parser, const Words *arguments,
                                    CXTranslationUnit *unit)
 {
-    g_autofree char *precompiled = find_precompiled(parser, arguments);
+    g_autofree char *precompiled = parser->cache ? find_precompiled(parser, arguments) : NULL;
     g_autoptr(Words) words =
         precompiled ? words_of("-include-pch", precompiled, "-Xclang", "-fno-validate-pch", NULL)
                     : words_of("-include", VIRTUAL "/prelude.h", NULL);

@@ -1,0 +1,36 @@
+#include "triage/clang_command.h"
+
+#include "checks/arguments.h"
+#include "sys/files.h"
+#include "sys/text.h"
+
+/* `listed` has the command's values of __CUDA_ARCH__, as in "750,900a", or is "-". */
+static char *side_that_failed(const Outcome *failure, const char *listed)
+{
+    if (g_str_equal(listed, "-"))
+        return g_strdup(listed);
+    if (failure->architecture)
+        return text_replace(failure->architecture, "\\A\\w+_(\\d+)", "\\g<1>0");
+    if (failure->stage == STAGE_CUDAFE || failure->stage == STAGE_HOST)
+        return g_strdup("host");
+    return g_strndup(listed, strcspn(listed, ","));
+}
+
+Words *rewrites_command(const Invocation *invocation, const char *input, const Outcome *failure,
+                        const char *question_path)
+{
+    Language language = language_of_input(invocation, input);
+
+    if (language == LANGUAGE_NONE)
+        return NULL;
+
+    g_autofree char *program = path_of_program("ptxbisect-clang");
+    g_autofree char *path = path_absolute(input, invocation->directory);
+    g_autoptr(Words) arguments = check_arguments(invocation, language);
+    g_autofree char *side = side_that_failed(failure, words_at(arguments, 0));
+    Words *command = words_of(program, "rewrites", question_path, path, side, NULL);
+
+    g_ptr_array_remove_index(arguments, 0);
+    words_extend(command, arguments);
+    return command;
+}
