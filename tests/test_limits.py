@@ -90,4 +90,4 @@ def test_a_long_reproducer_is_neither_printed_nor_pasted():
     output = capped(*options, "--", ptxas(), "-arch=sm_80", "kernel.ptx", expect=0).stdout
     assert report_of(FOLDER)["repro"]["lines"] > 400 and crashes_real_ptxas(FOLDER / "repro.ptx")
     assert "repro.ptx" in output and "number_399" not in output
-    assert "too long to paste" in (FOLDER / "report.md").read_text()
+    assert "number_399" not in (FOLDER / "report.md").read_text()

@@ -67,9 +67,9 @@ def test_a_folder_that_is_not_ours_is_refused():
 
 def test_a_second_run_replaces_our_outputs_and_keeps_the_users_files():
     FOLDER.mkdir()
-    reduce()
-    for name in ("workaround-7.patch", "annotated/old.cu", "report.md", "repro.cu", "notes.txt"):
-        write(FOLDER / name, "old")
+    ptxbisect(*arguments()[1:])
+    write(FOLDER / "notes.txt", "mine")
+    assert {"annotated", "report.md", "bundle.tar.gz"} < set(visible(FOLDER))
     reduce()
     assert visible(FOLDER) == ["notes.txt", "report.json", "repro.ptx", "repro.sh"]
 

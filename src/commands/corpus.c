@@ -198,6 +198,7 @@ int command_corpus(int argc, char **argv, GError **error)
         .all_toolkits = choices.all_toolkits,
         .run_checks = !choices.no_checks,
         .recompile = choices.recompile,
+        .anonymize = choices.anonymize,
     };
 
     if (!name || !check_flags(arguments->rest, error) || !parse_shard(&choices, &options, error))
@@ -205,7 +206,5 @@ int command_corpus(int argc, char **argv, GError **error)
     words_extend(options.flags, arguments->command);
     if (choices.reduce_only)
         words_add(passed_on, "--reduce-only");
-    if (choices.anonymize)
-        words_add(passed_on, "--anonymize");
     return run(&choices, &options, format, error);
 }

@@ -3,6 +3,7 @@
 
 #include "commands/options.h"
 #include "intake/intake.h"
+#include "report/folder_choice.h"
 #include "report/formats.h"
 #include "report/run.h"
 #include "sys/files.h"
@@ -165,17 +166,11 @@ static void name_the_others(const GPtrArray *invocations)
     }
 }
 
-static char *default_folder(const Invocation *invocation)
-{
-    g_autofree char *stem = path_stem(words_at(invocation->inputs, 0));
-
-    return g_strconcat(stem, ".ptxbisect", NULL);
-}
-
 static int run(const Choices *choices, const Invocation *invocation, ReductionOptions reduction,
                GError **error)
 {
-    g_autofree char *folder = choices->out ? g_strdup(choices->out) : default_folder(invocation);
+    g_autofree char *folder =
+        choices->out ? g_strdup(choices->out) : run_folder_default(invocation);
     g_autoptr(Words) places = words_from_strv(choices->toolkits);
     g_autoptr(Words) versions = options_split_lists(choices->fetch);
     RunOptions options = {

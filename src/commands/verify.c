@@ -3,7 +3,6 @@
 
 #include "commands/options.h"
 #include "cuda/health.h"
-#include "cuda/nvrtc.h"
 #include "report/replay.h"
 #include "sys/machine.h"
 #include "sys/progress.h"
@@ -19,20 +18,6 @@ static const Help help = {
     "  0  it still fails                2  bad usage or input\n"
     "  1  it no longer fails that way   3  the machine is at fault",
 };
-
-/* The toolkit of the run, unless the report has travelled. */
-static Toolkit *choose_toolkit(const Report *report, const char *cuda_root, GError **error)
-{
-    const char *recorded = report_tool_path(report);
-
-    if (recorded && !g_file_test(recorded, G_FILE_TEST_EXISTS))
-        recorded = NULL;
-    if (fact_is(report->facts, "repro.tool", "nvrtc"))
-        return nvrtc_toolkit(cuda_root ? cuda_root : recorded, error);
-    if (cuda_root)
-        return toolkit_open(cuda_root, error);
-    return recorded ? toolkit_of_program(recorded, error) : toolkit_find(error);
-}
 
 static void print_replay(const Report *report, const char *file, const Replay *replay)
 {
@@ -117,6 +102,6 @@ int command_verify(int argc, char **argv, GError **error)
                          folder);
 
     g_autoptr(Report) report = report_read(folder, error);
-    g_autoptr(Toolkit) toolkit = report ? choose_toolkit(report, cuda_root, error) : NULL;
+    g_autoptr(Toolkit) toolkit = report ? report_toolkit(report, cuda_root, error) : NULL;
     return toolkit ? verify(report, toolkit, error) : EXIT_INPUT;
 }

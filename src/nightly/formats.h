@@ -38,6 +38,9 @@ char *phrase_failure(const Outcome *failure);
 /* What is wrong with a cell, or was; NULL for one that passes. */
 char *phrase_detail(const Cell *cell);
 
+/* NULL unless there is a group, and its reduction was stopped. */
+const char *phrase_unfinished(const Group *group);
+
 /* Why a group has no report; NULL when it has one. */
 char *phrase_no_report(const Night *night, const Group *group);
 

@@ -18,7 +18,7 @@ typedef struct {
     guint jobs;
     guint shard, shard_count; /* from 1; both 0 for the whole corpus */
     double reduce_seconds;    /* for all reductions together; 0: none are run */
-    bool all_toolkits, run_checks, recompile;
+    bool all_toolkits, run_checks, recompile, anonymize;
 } NightOptions;
 
 /* In the order in which they are reported. */
@@ -45,6 +45,7 @@ typedef struct {
 
 typedef enum {
     REDUCTION_PENDING,
+    REDUCTION_UNFINISHED, /* it was stopped, and goes on the next night */
     REDUCTION_DONE,
     REDUCTION_FAILED,
     REDUCTION_IMPOSSIBLE, /* a bad flag or a missing file */
@@ -122,7 +123,8 @@ void night_group(Night *night);
 /* statuses.c: says of each cell and group what has changed. */
 void night_judge(Night *night);
 
-/* reductions.c: reduces a member of each group that has had none reduced, while time lasts. */
+/* reductions.c: reduces a member of each group that lacks a finished reduction, while time lasts.
+ */
 bool night_reduce(Night *night, GError **error);
 
 /* Whether the night has found something that no earlier one reported. */

@@ -2,6 +2,7 @@
  * or overstays costs only itself. */
 #include "nightly/formats.h"
 #include "nightly/history.h"
+#include "report/run.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/progress.h"
@@ -17,7 +18,7 @@
 
 const char *reduction_state_name(ReductionState state)
 {
-    static const char *const names[] = {"pending", "done", "failed", "impossible"};
+    static const char *const names[] = {"pending", "unfinished", "done", "failed", "impossible"};
 
     return names[state];
 }
@@ -68,23 +69,39 @@ static Words *arguments_for(const Night *night, const Cell *cell, const Invocati
     }
     if (folder_holds(folder, "report.json"))
         words_add(argv, "--resume");
+    if (night->options->anonymize)
+        words_add(argv, "--anonymize");
     words_extend(argv, night->options->reduce_options);
     words_add(argv, "--");
     words_extend(argv, command);
     return argv;
 }
 
-/* What the machine or a signal prevented is tried again on the next night. */
-static ReductionState state_after(const Process *process)
+static char *folder_of(const Night *night, const Group *group)
+{
+    return g_build_filename(night->out, GROUPS_NAME, group->id, NULL);
+}
+
+static bool holds_unfinished_run(const char *folder)
+{
+    g_autoptr(json_t) facts = facts_of_folder(folder);
+
+    return facts && !fact_is(facts, "state", "finished");
+}
+
+/* What the time, the machine or a signal prevented is tried again on the next night. */
+static ReductionState state_after(const Process *process, const char *folder)
 {
     const int machine_at_fault = 3;
+    bool was_prevented = interrupt_pending() || process->ending == ENDED_UNSTARTED ||
+                         process->ending == ENDED_CANCELLED ||
+                         (process->ending == ENDED_BY_EXIT && process->status == machine_at_fault);
 
-    if (process_succeeded(process))
-        return REDUCTION_DONE;
-    if (interrupt_pending() || process->ending == ENDED_UNSTARTED ||
-        (process->ending == ENDED_BY_EXIT && process->status == machine_at_fault))
-        return REDUCTION_PENDING;
-    return REDUCTION_FAILED;
+    if (!process_succeeded(process) && !was_prevented)
+        return REDUCTION_FAILED;
+    if (holds_unfinished_run(folder))
+        return REDUCTION_UNFINISHED;
+    return was_prevented ? REDUCTION_PENDING : REDUCTION_DONE;
 }
 
 static bool reduce_group(const Night *night, Group *group, double seconds, GError **error)
@@ -96,7 +113,7 @@ static bool reduce_group(const Night *night, Group *group, double seconds, GErro
         return true;
 
     g_autofree char *groups = g_build_filename(night->out, GROUPS_NAME, NULL);
-    g_autofree char *folder = g_build_filename(groups, group->id, NULL);
+    g_autofree char *folder = folder_of(night, group);
     g_autofree char *log = g_strconcat(folder, ".log", NULL);
     g_autoptr(Words) argv = arguments_for(night, cell, invocation, folder, seconds);
     if (!folder_make(groups, error))
@@ -106,7 +123,7 @@ static bool reduce_group(const Night *night, Group *group, double seconds, GErro
     g_autoptr(Process) process =
         process_run(&(Command){argv, invocation->directory, invocation->environment,
                                .wall_seconds = seconds + MAX(seconds, FINISHING_SECONDS)});
-    group->reduction = state_after(process);
+    group->reduction = state_after(process, folder);
     return file_write(log, process->log, error) && history_save_groups(night, error) &&
            interrupt_check(error);
 }
@@ -114,8 +131,12 @@ static bool reduce_group(const Night *night, Group *group, double seconds, GErro
 static int compare_urgency(const void *a, const void *b)
 {
     static const int rank[STATUS_COUNT] = {[STATUS_KNOWN] = 1, [STATUS_FLAKY] = 2};
+    const Group *one = *(Group *const *)a, *other = *(Group *const *)b;
 
-    return rank[(*(Group *const *)a)->status] - rank[(*(Group *const *)b)->status];
+    /* One that never ends must not keep others from beginning. */
+    if (one->reduction != other->reduction)
+        return (int)one->reduction - (int)other->reduction;
+    return rank[one->status] - rank[other->status];
 }
 
 static GPtrArray *waiting_groups(const Night *night)
@@ -124,8 +145,13 @@ static GPtrArray *waiting_groups(const Night *night)
 
     for (guint i = 0; i < night->groups->len; i++) {
         Group *group = night->groups->pdata[i];
+        g_autofree char *folder = folder_of(night, group);
 
-        if (group->reduction != REDUCTION_PENDING || group->members->len == 0)
+        /* A history may count a reduction as done that --time-limit stopped. */
+        if (group->reduction == REDUCTION_DONE && holds_unfinished_run(folder))
+            group->reduction = REDUCTION_UNFINISHED;
+        if ((group->reduction != REDUCTION_PENDING && group->reduction != REDUCTION_UNFINISHED) ||
+            group->members->len == 0)
             continue;
         if (choose_member(group))
             g_ptr_array_add(waiting, group);
@@ -134,6 +160,24 @@ static GPtrArray *waiting_groups(const Night *night)
     }
     g_ptr_array_sort(waiting, compare_urgency);
     return waiting;
+}
+
+/* Every folder, since a group that is fixed or forgotten still has its bundle. */
+static bool anonymize_earlier_nights(const Night *night, GError **error)
+{
+    g_autoptr(Words) reports = folder_glob(night->out, GROUPS_NAME "/*/report.json");
+
+    for (guint i = 0; i < reports->len; i++) {
+        g_autofree char *folder = g_path_get_dirname(words_at(reports, i));
+        g_autoptr(json_t) facts = facts_of_folder(folder);
+
+        if (!fact(facts, "anonymized") &&
+            !(run_anonymize_stored(folder, error) && interrupt_check(error))) {
+            g_prefix_error(error, "%s is not anonymized: ", folder);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool night_reduce(Night *night, GError **error)
@@ -151,5 +195,5 @@ bool night_reduce(Night *night, GError **error)
             return false;
         night->reduce_seconds = seconds_since(began);
     }
-    return true;
+    return !night->options->anonymize || anonymize_earlier_nights(night, error);
 }

@@ -1,5 +1,6 @@
 #include "report/anonymize.h"
 
+#include "report/public_flags.h"
 #include "report/rename.h"
 #include "sys/text.h"
 
@@ -11,33 +12,38 @@ static void drop_reproducer(Report *report, const json_t *entry)
         g_hash_table_remove(report->files, words_at(files, i));
 }
 
-/* Where only the real files fail, the reproducer keeps the macros and folders of the command. */
-static void note_what_stays(Report *report)
+/* Where only the real files fail, the reproducer may need headers and flags of the user's. */
+static void note_what_stays(Report *report, const Words *flags)
 {
-    g_autoptr(Words) args = fact_words(report->facts, "repro.args");
+    const char *text = report_file(report, fact_text(report->facts, "repro.file"));
+    g_autoptr(Words) headers = text_capture_all(text, "^\\s*#\\s*include\\s*([<\"].*?[>\"])");
 
-    for (guint i = 0; i < args->len; i++)
-        if (text_matches(words_at(args, i), "\\A-[DUI](?!__CUDA)"))
-            report_add_note(report, "the flag %s is not anonymized", words_at(args, i));
+    for (guint i = 0; i < flags->len; i++)
+        report_add_note(report, "the flag %s is not anonymized", words_at(flags, i));
+    for (guint i = 0; i < headers->len; i++)
+        report_add_note(report, "the name of the header %s is not anonymized",
+                        words_at(headers, i));
 }
 
-bool report_anonymize(Report *report, const Invocation *invocation, GError **error)
+bool report_anonymize(Report *report, const Toolkit *toolkit, GError **error)
 {
-    g_autoptr(Words) needed = words_new();
+    g_autoptr(Words) names = words_new();
+    g_autoptr(Words) flags = words_new();
 
     drop_reproducer(report, fact(report->facts, "short"));
     json_object_del(report->facts, "short");
-    if (json_array_size(fact(report->facts, "other_failures")))
-        report_add_note(report, "the other failures are not reduced, anonymized or in the bundle");
+    report_drop_unneeded_flags(report, toolkit, flags);
 
-    g_autoptr(Report) renamed = report_rename(report, invocation, NULL, NULL, needed, error);
+    g_autoptr(Report) renamed = report_rename(report, toolkit, NULL, NULL, names, error);
     if (!renamed)
         return false;
     report_copy_reproducers(report, renamed);
     json_object_update(report->facts, renamed->facts);
     json_object_set_new(report->facts, "anonymized",
-                        json_pack("{s:o}", "needed", json_words(needed)));
-    report_note_needed(report, needed, "it is not anonymized");
-    note_what_stays(report);
+                        json_pack("{s:o}", "needed", json_words(names)));
+    if (json_array_size(fact(report->facts, "other_failures")))
+        report_add_note(report, "the other failures are not reduced, anonymized or in the bundle");
+    report_note_needed(report, names, "it is not anonymized");
+    note_what_stays(report, flags);
     return true;
 }

@@ -2,9 +2,7 @@
 #include "report/formats.h"
 
 #include "sys/files.h"
-#include "sys/process.h"
 #include "sys/scratch.h"
-#include "sys/watchdog.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -14,13 +12,14 @@
 static bool lay_out(const Report *report, const char *folder, GError **error)
 {
     g_autoptr(Report) whole = report_copy(report);
-    g_autofree char *script = report_script(report);
+    g_autofree char *script = fact(report->facts, "repro") ? report_script(report) : NULL;
     g_autofree char *markdown = report_markdown(report);
     g_autofree char *json = json_format(report->facts);
     GHashTableIter files;
     void *name, *text;
 
-    report_add_file(whole, "repro.sh", script);
+    if (script)
+        report_add_file(whole, "repro.sh", script);
     report_add_file(whole, "report.md", markdown);
     report_add_file(whole, "report.json", json);
     g_hash_table_iter_init(&files, whole->files);
@@ -42,13 +41,16 @@ bool report_write_bundle(const Report *report, const char *path, GError **error)
     if (!scratch || !lay_out(report, top, error))
         return false;
 
-    g_autoptr(Words) argv = words_of("tar", "--owner=0", "--group=0", "--numeric-owner", "-czf",
-                                     path, TOP_FOLDER, NULL);
-    g_autoptr(Words) environment = words_of("TAR_OPTIONS", NULL);
-    g_autoptr(Process) process = process_run(&(Command){argv, scratch->path, environment});
-    if (process_succeeded(process))
-        return true;
-    return interrupt_check(error) &&
-           error_set(error, ERROR_MACHINE, "tar cannot write the bundle: %.*s",
-                     (int)strcspn(process->log, "\n"), process->log);
+    /* Not through process_run, which starts nothing after a signal. */
+    const char *argv[] = {"tar",  "--owner=0", "--group=0", "--numeric-owner",
+                          "-czf", path,        TOP_FOLDER,  NULL};
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "TAR_OPTIONS");
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *log = NULL;
+    int status;
+    if (!g_spawn_sync(scratch->path, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                      NULL, &log, &status, &cause))
+        return error_set(error, ERROR_MACHINE, "cannot write the bundle: %s", cause->message);
+    return status == 0 || error_set(error, ERROR_MACHINE, "tar cannot write the bundle: %.*s",
+                                    (int)strcspn(log, "\n"), log);
 }

@@ -1,8 +1,9 @@
 #include "report/folder.h"
 
+#include "report/folder_choice.h"
 #include "report/formats.h"
 #include "sys/files.h"
-#include "sys/text.h"
+#include "sys/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,10 +16,8 @@
 #define STAGING RUN_FOLDER_STATE "/next"
 #define DRAFT RUN_FOLDER_STATE "/draft"
 
-/* What the user has put beside these is not ours to remove. */
-static const char output_names[] =
-    "\\A(repro\\.(cu|ptx)|short\\.cu|annotated|workaround-\\d+\\.patch|other-failure-\\d+|"
-    "report\\.(md|html)|bundle\\.tar\\.gz)\\z";
+/* Where a run writes that cannot yet replace the finished result. */
+#define ASIDE "unfinished"
 
 char *run_folder_file(const RunFolder *folder, const char *name)
 {
@@ -55,19 +54,15 @@ static bool take_lock(RunFolder *folder, const char *shown, GError **error)
     return true;
 }
 
-static void note_earlier_run(RunFolder *folder)
-{
-    g_autoptr(Report) earlier = report_read(folder->path, NULL);
-
-    folder->facts = earlier ? json_incref(earlier->facts) : NULL;
-}
-
-RunFolder *run_folder_open(const char *path, GError **error)
+RunFolder *run_folder_open(const char *path, const Invocation *invocation, GError **error)
 {
     g_autoptr(RunFolder) folder = g_new0(RunFolder, 1);
 
     folder->path = path_absolute(path, NULL);
+    folder->shown = g_strdup(path);
+    folder->given = g_strdup(path);
     folder->marker_fd = -1;
+    folder->backed_up = words_new();
     folder->saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     folder->is_new = !g_file_test(folder->path, G_FILE_TEST_EXISTS);
     if (!folder->is_new && !is_ours_or_empty(folder->path)) {
@@ -77,15 +72,27 @@ RunFolder *run_folder_open(const char *path, GError **error)
     }
     if (!take_lock(folder, path, error))
         return NULL;
-    note_earlier_run(folder);
+    folder->ledger = ledger_open(folder->path, path);
+    folder->earlier = facts_of_folder(folder->path);
+    folder->is_of_same_input = !invocation || facts_are_of_input(folder->earlier, invocation);
     return g_steal_pointer(&folder);
 }
 
-static bool put_in_place(const char *draft, const char *path, GError **error)
+void run_folder_spare(const RunFolder *folder, const Words *paths)
 {
-    if (rename(draft, path) != 0)
-        return error_set(error, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
-    return true;
+    g_autofree char *real_folder = path_real(folder->path);
+
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *real = path_real(words_at(paths, i));
+
+        if (path_below(real, real_folder))
+            ledger_disown(folder->ledger, path_below(real, real_folder));
+    }
+}
+
+static char *output_name(const RunFolder *folder, const char *name)
+{
+    return g_build_filename(folder->is_aside ? ASIDE : "", name, NULL);
 }
 
 /* Through a draft of our own, so that the script has its mode before it has its name, a killed run
@@ -94,20 +101,29 @@ static bool save_file(RunFolder *folder, const char *name, const char *text, GEr
 {
     g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     g_autofree char *draft = run_folder_file(folder, DRAFT);
-    g_autofree char *path = run_folder_file(folder, name);
-    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *output = output_name(folder, name);
 
-    if (g_strcmp0(g_hash_table_lookup(folder->saved, name), checksum) == 0)
+    if (g_strcmp0(g_hash_table_lookup(folder->saved, output), checksum) == 0)
         return true;
     unlink(draft);
-    if (!folder_make(parent, error) || !file_write_scratch(draft, text, error))
+    if (!file_write_scratch(draft, text, error))
         return false;
     if (g_str_equal(name, "repro.sh"))
         chmod(draft, 0755);
-    if (!put_in_place(draft, path, error))
+    if (!ledger_put(folder->ledger, draft, output, error))
         return false;
-    g_hash_table_insert(folder->saved, g_strdup(name), g_steal_pointer(&checksum));
+    g_hash_table_insert(folder->saved, g_steal_pointer(&output), g_steal_pointer(&checksum));
     return true;
+}
+
+static bool save_bundle(RunFolder *folder, const Report *shared, GError **error)
+{
+    g_autofree char *draft = run_folder_file(folder, DRAFT);
+    g_autofree char *output = output_name(folder, BUNDLE_NAME);
+
+    unlink(draft);
+    return report_write_bundle(shared, draft, error) &&
+           ledger_put(folder->ledger, draft, output, error);
 }
 
 static bool save_all(RunFolder *folder, const Report *report, GError **error)
@@ -131,7 +147,8 @@ static Report *staged_report(const Report *report)
     g_autoptr(Words) names = entry_files(fact(report->facts, "repro"));
     g_autoptr(Words) moved = words_new();
     Report *staged = report_new();
-    static const char *const kept[] = {"state", "failure", "repro", "command", "options", "stats"};
+    static const char *const kept[] = {"state",   "reduced", "failure", "repro",
+                                       "command", "options", "stats"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         json_object_set_new(staged->facts, kept[i], json_deep_copy(fact(report->facts, kept[i])));
@@ -150,101 +167,226 @@ static Report *staged_report(const Report *report)
 static bool needs_staging(const RunFolder *folder, const Report *report)
 {
     const json_t *entry = fact(report->facts, "repro"), *old = fact(folder->facts, "repro");
+    g_autofree char *json = output_name(folder, "report.json");
 
     if (!old)
-        return false;
-    return !g_hash_table_size(folder->saved) || json_array_size(fact(entry, "other_files")) ||
+        return folder_holds(folder->path, json);
+    return json_array_size(fact(entry, "other_files")) ||
            !json_equal(fact(entry, "args"), fact(old, "args")) ||
            !json_equal(fact(entry, "inputs"), fact(old, "inputs")) ||
            !json_equal(fact(report->facts, "failure.signature"),
                        fact(folder->facts, "failure.signature"));
 }
 
-static void remove_output(const RunFolder *folder, const char *name)
+static bool save_outputs(RunFolder *folder, const Report *report, const Report *shared,
+                         GError **error)
 {
-    g_autofree char *path = run_folder_file(folder, name);
-
-    folder_remove(path);
-}
-
-static bool report_has_output(const Report *report, const char *top)
-{
-    GHashTableIter files;
-    void *name;
-
-    g_hash_table_iter_init(&files, report->files);
-    while (g_hash_table_iter_next(&files, &name, NULL))
-        if (path_is_within(name, top))
-            return true;
-    return false;
-}
-
-static void remove_earlier_run(const RunFolder *folder, const Report *report)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder->path, 0, NULL);
-    g_autoptr(Words) earlier = entry_files(fact(folder->facts, "repro"));
-
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (text_matches(name, output_names) && !report_has_output(report, name))
-            remove_output(folder, name);
-    for (guint i = 0; i < earlier->len; i++)
-        if (!report_file(report, words_at(earlier, i)))
-            remove_output(folder, words_at(earlier, i));
-}
-
-static void remove_outdated(RunFolder *folder, const Report *report)
-{
-    GHashTableIter saved;
-    void *name;
-
-    g_hash_table_iter_init(&saved, folder->saved);
-    while (g_hash_table_iter_next(&saved, &name, NULL)) {
-        if (report_file(report, name) || g_str_equal(name, "report.json") ||
-            g_str_equal(name, "repro.sh"))
-            continue;
-
-        g_autofree char *parent = g_path_get_dirname(name);
-        g_autofree char *parent_path = run_folder_file(folder, parent);
-        remove_output(folder, name);
-        rmdir(parent_path);
-        g_hash_table_iter_remove(&saved);
-    }
-}
-
-bool run_folder_save(RunFolder *folder, const Report *report, GError **error)
-{
-    bool is_first = !g_hash_table_size(folder->saved);
     g_autoptr(Report) staged = needs_staging(folder, report) ? staged_report(report) : NULL;
 
-    if ((staged && !save_all(folder, staged, error)) || !save_all(folder, report, error))
+    if ((staged && !save_all(folder, staged, error)) ||
+        (shared && !save_bundle(folder, shared, error)) || !save_all(folder, report, error))
         return false;
-    if (is_first)
-        remove_earlier_run(folder, report);
-    remove_outdated(folder, report);
     json_decref(folder->facts);
     folder->facts = json_deep_copy(report->facts);
     return true;
 }
 
-bool run_folder_save_bundle(const RunFolder *folder, const Report *shared, GError **error)
+static void remove_output(RunFolder *folder, const char *name)
 {
-    g_autofree char *draft = run_folder_file(folder, DRAFT);
-    g_autofree char *path = run_folder_file(folder, "bundle.tar.gz");
+    ledger_remove(folder->ledger, name);
+    g_hash_table_remove(folder->saved, name);
+}
 
-    return report_write_bundle(shared, draft, error) && put_in_place(draft, path, error);
+static void remove_outdated(RunFolder *folder, const Report *report, bool has_bundle)
+{
+    g_autoptr(Words) written = ledger_names(folder->ledger);
+
+    for (guint i = 0; i < written->len; i++) {
+        const char *output = words_at(written, i);
+        const char *name = folder->is_aside ? path_below(output, ASIDE) : output;
+
+        if (name && !report_file(report, name) && !g_str_equal(name, "report.json") &&
+            !g_str_equal(name, "repro.sh") && !(has_bundle && g_str_equal(name, BUNDLE_NAME)))
+            remove_output(folder, output);
+    }
+}
+
+static bool is_finished(const json_t *facts)
+{
+    return fact_is(facts, "state", "finished") && json_is_true(fact(facts, "repro.verified"));
+}
+
+/* Until the search ends, and once the run is stopped. In between, the paths that are printed have
+ * to be the final ones, so the earlier result waits in the backup. */
+static bool must_stand_aside(const RunFolder *folder, const Report *report)
+{
+    const json_t *facts = report->facts;
+
+    return folder->is_of_same_input && is_finished(folder->earlier) &&
+           (!facts_are_reduced(facts) || fact_is(facts, "state", "stopped") ||
+            !json_is_true(fact(facts, "repro.verified")));
+}
+
+/* The files that `facts` stand for; report.json is the last. */
+static Words *files_of_result(const json_t *facts)
+{
+    g_autoptr(Words) all = report_reproducer_files(&(Report){(json_t *)facts});
+    Words *names = words_new();
+
+    FOR_EACH_FACT (other, facts, "other_failures") {
+        g_autoptr(Words) files = entry_files(fact(other, "repro"));
+
+        words_extend(all, files);
+    }
+    FOR_EACH_FACT (file, facts, "annotated.files")
+        words_add(all, fact_text(file, "file"));
+    FOR_EACH_FACT (workaround, facts, "workarounds")
+        words_add(all, fact_text(workaround, "patch"));
+
+    g_autoptr(Words) fixed =
+        words_of("report.md", "report.html", BUNDLE_NAME, "repro.sh", "report.json", NULL);
+    words_extend(all, fixed);
+    for (guint i = 0; i < all->len; i++)
+        if (words_at(all, i) && path_stays_below(words_at(all, i)))
+            words_add(names, words_at(all, i));
+    return names;
+}
+
+/* Without a ledger, which releases before this one did not keep, any file may have been edited. */
+static bool may_hide_edits(const RunFolder *folder)
+{
+    return folder->earlier && !ledger_lists(folder->ledger, "report.json");
+}
+
+static bool back_up(RunFolder *folder, const Words *names, GError **error)
+{
+    bool has_no_ledger = may_hide_edits(folder);
+
+    if (!folder->backup)
+        folder->backup = ledger_free_name(folder->ledger, "earlier");
+    folder->keeps_backup |= has_no_ledger || !folder->is_of_same_input;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = words_at(names, i);
+
+        if (!has_no_ledger && !ledger_owns(folder->ledger, name))
+            continue;
+        if (!ledger_copy(folder->ledger, name, folder->backup, error))
+            return false;
+        words_add(folder->backed_up, name);
+    }
+    return true;
+}
+
+static bool back_up_earlier(RunFolder *folder, GError **error)
+{
+    g_autoptr(Words) names = files_of_result(folder->earlier);
+    g_autoptr(Words) inputs = fact_words(folder->earlier, "command.inputs");
+    g_autofree char *list = words_quote(inputs);
+
+    if (!back_up(folder, names, error))
+        return false;
+    /* That of an unfinished reduction could be the whole source. */
+    if (!facts_are_reduced(folder->earlier))
+        ledger_remove_copy(folder->ledger, BUNDLE_NAME, folder->backup);
+    if (folder->keeps_backup)
+        progress_note("the earlier result for %s is kept in %s/%s", list, folder->given,
+                      folder->backup);
+    return true;
+}
+
+static void drop_backup(RunFolder *folder)
+{
+    for (guint i = 0; i < folder->backed_up->len; i++)
+        ledger_remove_copy(folder->ledger, words_at(folder->backed_up, i), folder->backup);
+    g_ptr_array_set_size(folder->backed_up, 0);
+}
+
+static bool restore_earlier(RunFolder *folder, GError **error)
+{
+    g_autoptr(Words) written = ledger_names(folder->ledger);
+    g_autofree char *draft = run_folder_file(folder, DRAFT);
+
+    for (guint i = 0; i < folder->backed_up->len; i++) {
+        const char *name = words_at(folder->backed_up, i);
+        g_autofree char *copy = g_build_filename(folder->path, folder->backup, name, NULL);
+
+        if (g_file_test(copy, G_FILE_TEST_EXISTS) &&
+            !(file_copy(copy, draft, error) && ledger_put(folder->ledger, draft, name, error)))
+            return false;
+    }
+    for (guint i = 0; i < written->len; i++)
+        if (!path_below(words_at(written, i), ASIDE) &&
+            !words_contain(folder->backed_up, words_at(written, i)))
+            remove_output(folder, words_at(written, i));
+    if (!folder->keeps_backup)
+        drop_backup(folder);
+    return true;
+}
+
+bool run_folder_save(RunFolder *folder, const Report *report, const Report *shared, GError **error)
+{
+    bool is_aside = must_stand_aside(folder, report);
+    bool steps_aside = is_aside && !folder->is_aside && folder->backup;
+    bool is_first_on_top = !is_aside && (folder->is_aside || !folder->facts);
+
+    if (is_first_on_top && (is_finished(folder->earlier) || may_hide_edits(folder)) &&
+        !back_up_earlier(folder, error))
+        return false;
+    if (is_aside != folder->is_aside) {
+        g_clear_pointer(&folder->facts, json_decref);
+        g_free(folder->shown);
+        folder->shown = g_build_filename(folder->given, is_aside ? ASIDE : NULL, NULL);
+        folder->is_aside = is_aside;
+    }
+    if (!save_outputs(folder, report, shared, error))
+        return false;
+    remove_outdated(folder, report, shared != NULL);
+    if (is_finished(report->facts) && !folder->keeps_backup)
+        drop_backup(folder);
+    return !steps_aside || restore_earlier(folder, error);
+}
+
+bool run_folder_amend(RunFolder *folder, const Report *report, const Report *shared,
+                      const Words *dropped, GError **error)
+{
+    if (may_hide_edits(folder)) {
+        if (!back_up_earlier(folder, error))
+            return false;
+        /* That one is to be replaced, not left where it could still be attached. */
+        ledger_remove_copy(folder->ledger, BUNDLE_NAME, folder->backup);
+    }
+    if (!save_outputs(folder, report, shared, error))
+        return false;
+
+    g_autoptr(Words) written = ledger_names(folder->ledger);
+    for (guint i = 0; i < written->len; i++)
+        if (path_below(words_at(written, i), STAGING) ||
+            words_contain(dropped, words_at(written, i)))
+            remove_output(folder, words_at(written, i));
+    return true;
 }
 
 void run_folder_close(RunFolder *folder)
 {
+    g_autofree char *state = run_folder_file(folder, RUN_FOLDER_STATE);
+
+    g_clear_pointer(&folder->ledger, ledger_close);
     if (folder->marker_fd >= 0) {
-        if (!g_hash_table_size(folder->saved) && !folder_holds(folder->path, "report.json"))
-            remove_output(folder, RUN_FOLDER_STATE);
+        g_autoptr(GDir) entries = g_dir_open(folder->path, 0, NULL);
+
+        if (entries && g_dir_read_name(entries) && !g_dir_read_name(entries))
+            folder_remove(state);
         if (folder->is_new)
             rmdir(folder->path);
         close(folder->marker_fd);
     }
     g_hash_table_unref(folder->saved);
+    g_ptr_array_unref(folder->backed_up);
     json_decref(folder->facts);
+    json_decref(folder->earlier);
+    g_free(folder->backup);
+    g_free(folder->given);
+    g_free(folder->shown);
     g_free(folder->path);
     g_free(folder);
 }

@@ -3,6 +3,8 @@
 
 #include "report/report.h"
 
+#define BUNDLE_NAME "bundle.tar.gz"
+
 /* repro.sh */
 char *report_script(const Report *report);
 
@@ -18,12 +20,13 @@ bool report_write_bundle(const Report *report, const char *path, GError **error)
 /* On standard output, in this order, each as soon as it is known. `folder` is the run folder. */
 void report_print_failure(const Report *report);
 /* `shown` is the first culprit as it was printed earlier, or NULL. Only what is new is printed. */
-void report_print_culprit(const Report *report, const json_t *shown);
+void report_print_culprit(const Report *report, const json_t *shown, bool is_final);
 void report_print_reproducer(const Report *report, const char *folder);
 /* The last of those in the report. */
 void report_print_workaround(const Report *report, const char *folder);
 void report_print_triage(const Report *report);
-void report_print_advice(const Report *report, const char *folder);
+/* `spared` is the run folder where this run stood aside for an earlier result, or NULL. */
+void report_print_advice(const Report *report, const char *folder, const char *spared);
 void report_print_stats(const Report *report);
 
 /* In place of all those, when `command` does not fail. */

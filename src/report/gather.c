@@ -289,12 +289,12 @@ static void add_final_parts(Report *report, const Reduction *reduction)
 Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *options,
                             bool finished)
 {
-    const char *ending = reduction->stopped_early ? "stopped" : "finished";
     json_t *failure = failure_facts(reduction->failure, reduction->invocation);
     Report *report = report_new();
     json_t *facts = report->facts;
 
-    fact_set_text(facts, "state", finished ? ending : "reducing");
+    fact_set_text(facts, "state", "reducing");
+    json_object_set_new(facts, "reduced", json_boolean(finished && !reduction->stopped_early));
     json_object_set_new(failure, "attempts", json_integer(reduction->attempts));
     json_object_set_new(failure, "failures", json_integer(reduction->failures));
     json_object_set_new(facts, "failure", failure);

@@ -54,6 +54,11 @@ static void add_notices(GString *page, const Report *report)
     g_autoptr(Words) caveats = phrase_caveats(report);
     g_autoptr(Words) notes = fact_words(facts, "notes");
 
+    if (fact_is(facts, "state", "stopped"))
+        page_add(page, "<p class=\"notice odd\"><b>%s</b> --resume goes on.</p>\n",
+                 facts_are_reduced(facts) ? "The run was stopped, so answers may be missing."
+                                          : "The reduction is unfinished, so much of your source "
+                                            "may be left in the reproducer.");
     add_findings(page, facts, true);
     if (fact(facts, "rejection"))
         page_add(page,
@@ -65,33 +70,49 @@ static void add_notices(GString *page, const Report *report)
         page_add(page, "<p class=\"dim\">Note: %s.</p>\n", words_at(caveats, i));
 }
 
+static void add_culprit(GString *page, const json_t *culprit)
+{
+    g_autofree char *place = phrase_place(culprit);
+
+    if (!culprit) {
+        add_row(page, "Culprit", "not known");
+        return;
+    }
+    page_add(page, "<tr><th>Culprit</th><td><a href=\"#culprit\"><code>%s</code></a>", place);
+    FOR_EACH_FACT (step, culprit, "reached_from") {
+        g_autofree char *from = phrase_place(step);
+
+        page_add(page, "<br>reached from <code>%s</code> <code>%s</code>", from,
+                 fact_text(step, "text"));
+    }
+    page_add(page, "</td></tr>\n");
+}
+
 static void add_summary(GString *page, const Report *report)
 {
     const json_t *facts = report->facts;
     g_autofree char *reduction = phrase_reduction(report);
     g_autofree char *frequency = phrase_frequency(report);
     g_autofree char *slowness = phrase_slowness(report);
-    g_autofree char *culprit = phrase_place(json_array_get(fact(facts, "culprits"), 0));
     g_autoptr(Words) command = fact_words(facts, "command.words");
     g_autofree char *command_line = words_quote(command);
 
     page_add(page, "<section id=\"summary\"><h1>%s</h1>\n", fact_text(facts, "failure.headline"));
-    page_add(page,
-             "<p class=\"dim\">ptxbisect %s. This page shows your source, so do not attach it: "
-             "paste <a href=\"report.md\">report.md</a> and attach "
-             "<a href=\"bundle.tar.gz\">bundle.tar.gz</a>.</p>\n",
-             reduction);
+    page_add(page, "<p class=\"dim\">ptxbisect %s. This page shows your source", reduction);
+    if (report_is_fit_to_file(report))
+        page_add(page,
+                 ", so do not attach it: paste <a href=\"report.md\">report.md</a> and attach "
+                 "<a href=\"bundle.tar.gz\">bundle.tar.gz</a>");
+    page_add(page, ".</p>\n");
     add_notices(page, report);
     page_add(page, "<table>\n");
-    if (culprit)
-        page_add(page,
-                 "<tr><th>Culprit</th><td><a href=\"#culprit\"><code>%s</code></a></td></tr>\n",
-                 culprit);
+    add_culprit(page, json_array_get(fact(facts, "culprits"), 0));
     add_code_row(page, "Command", command_line);
     add_code_row(page, "Signature", fact_text(facts, "failure.signature"));
     add_code_row(page, "Stack", fact_text(facts, "failure.stack"));
     add_row(page, "Fails", frequency);
     add_row(page, "Reproducer takes", slowness);
+    add_row(page, "Workaround", phrase_search(report));
     add_row(page, "Needs", fact_text(facts, "flags.summary"));
     add_row(page, "Toolkits", fact_text(facts, "versions.summary"));
     FOR_EACH_FACT (other, facts, "other_failures")

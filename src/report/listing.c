@@ -37,6 +37,9 @@ static void mark_lines(Listing *listing, const json_t *facts, const char *name)
         if (fact_is(culprit, "file", name))
             mark(listing, fact_count(culprit, "line"),
                  culprit_index ? LINE_CULPRIT : LINE_FIRST_CULPRIT);
+        FOR_EACH_FACT (step, culprit, "reached_from")
+            if (fact_is(step, "file", name))
+                mark(listing, fact_count(step, "line"), LINE_CULPRIT);
     }
 }
 
@@ -94,6 +97,14 @@ static void add_listing(GString *page, Listing *listing)
     }
 }
 
+static bool is_annotated(const json_t *facts, const char *name)
+{
+    FOR_EACH_FACT (file, facts, "annotated.files")
+        if (fact_is(file, "source", name))
+            return true;
+    return false;
+}
+
 static void add_file(GString *page, const json_t *facts, const char *path)
 {
     g_autofree char *text = file_read_text(path, NULL);
@@ -109,17 +120,29 @@ static void add_file(GString *page, const json_t *facts, const char *path)
     mark_lines(&listing, facts, name);
     if (next_needed(&listing, 1) > count)
         return;
-    page_add(page, "<h3><code>%s</code></h3>\n<div class=\"listing\">\n", name);
+    page_add(page, "<h3><code>%s</code></h3>\n", name);
+    if (!is_annotated(facts, name))
+        page_add(page, "<p class=\"dim\">This file was not annotated, so the failure may need "
+                       "dimmed lines too.</p>\n");
+    page_add(page, "<div class=\"listing\">\n");
     add_listing(page, &listing);
     page_add(page, "</div>\n");
 }
 
 void page_add_listings(GString *page, const Report *report, const Words *user_files)
 {
+    const char *header = fact_text(json_array_get(fact(report->facts, "culprits"), 0), "file");
+    g_autofree char *path =
+        header ? path_absolute(header, fact_text(report->facts, "command.directory")) : NULL;
+    g_autoptr(Words) paths = words_copy(user_files);
+
+    /* It may be a library's. */
+    if (path)
+        words_add_unique(paths, path);
     page_add(page,
              "<section id=\"source\"><h2>Your source</h2>\n<p class=\"dim\">The culprit lines "
              "are lit, the likeliest in red. The failure does not need the dimmed ones.</p>\n");
-    for (guint i = 0; i < user_files->len; i++)
-        add_file(page, report->facts, words_at(user_files, i));
+    for (guint i = 0; i < paths->len; i++)
+        add_file(page, report->facts, words_at(paths, i));
     page_add(page, "</section>\n");
 }

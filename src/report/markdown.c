@@ -43,6 +43,8 @@ static void add_reproducer(GString *page, const Report *report, const char *key,
                               ? "With NVRTC, as `repro.sh` calls it:\n\n"
                               : "Command:\n\n");
     markup_add_block(page, "sh", line);
+    if (!json_is_true(fact(entry, "verified")))
+        g_string_append(page, "This text was not compiled again with the plain compiler.\n\n");
     if (fact(entry, "paths_dropped"))
         g_string_append(page, "Flags that named paths on the reporter's machine, such as that of "
                               "the host compiler or a library, are left out.\n\n");
@@ -54,11 +56,15 @@ static void add_failure(GString *page, const Report *report)
     g_autofree char *frequency = phrase_frequency(report);
     g_autofree char *slowness = phrase_slowness(report);
     g_autoptr(Words) caveats = phrase_caveats(report);
+    g_autofree char *header = phrase_place(json_array_get(fact(report->facts, "culprits"), 0));
 
-    g_string_append_printf(page, "## Expected\n\n%s\n\n## Actual\n\n",
-                           fact_is(failure, "kind", "reject")
-                               ? "It compiles, without this message."
-                               : "It compiles, or is rejected with an ordinary diagnostic.");
+    if (fact(report->facts, "rejection"))
+        g_string_append(page, "## What the compiler says\n\n");
+    else
+        g_string_append_printf(page, "## Expected\n\n%s\n\n## Actual\n\n",
+                               fact_is(failure, "kind", "reject")
+                                   ? "It compiles, without this message."
+                                   : "It compiles, or is rejected with an ordinary diagnostic.");
     markup_add_block(page, "text", fact_text(failure, "headline"));
     add_item(page, "Stage", fact_text(failure, "stage"), markup_add_prose);
     add_item(page, "Architecture", fact_text(failure, "architecture"), markup_add_prose);
@@ -66,6 +72,7 @@ static void add_failure(GString *page, const Report *report)
     add_item(page, "Signature", fact_text(failure, "signature"), markup_add_code);
     add_item(page, "Stack, as offsets in the program", fact_text(failure, "stack"),
              markup_add_code);
+    add_item(page, "Culprit, in the toolkit's headers", header, markup_add_code);
     add_item(page, "How often it fails", frequency, markup_add_prose);
     add_item(page, "The reproducer takes", slowness, markup_add_prose);
     for (guint i = 0; i < caveats->len; i++)
@@ -76,20 +83,29 @@ static void add_failure(GString *page, const Report *report)
 /* First, since the reader should think twice before filing it. */
 static void add_doubts(GString *page, const json_t *facts)
 {
+    if (fact(facts, "withheld"))
+        g_string_append_printf(page, "**The reproducer is left out, since %s.**\n\n",
+                               fact_text(facts, "withheld"));
+    else if (!facts_are_reduced(facts))
+        g_string_append(page,
+                        "**The reduction is unfinished, so the reproducer is not minimal.**\n\n");
+    else if (fact_is(facts, "state", "stopped"))
+        g_string_append(page, "The run was stopped after the reduction, so what follows the "
+                              "reproducer may be incomplete.\n\n");
     if (fact(facts, "rejection")) {
-        g_string_append(page, "**This is an ordinary rejection, not a compiler bug.**\n\n");
+        g_string_append(
+            page,
+            "**This is an ordinary rejection, not a compiler bug. There is nothing to file.**\n\n");
         add_item(page, "Kind", fact_text(facts, "rejection.kind"), markup_add_prose);
         add_item(page, "Meaning", fact_text(facts, "rejection.meaning"), markup_add_prose);
         add_item(page, "Cure", fact_text(facts, "rejection.cure"), markup_add_prose);
         g_string_append_c(page, '\n');
     }
     FOR_EACH_FACT (finding, facts, "findings") {
-        const char *message = fact_text(finding, "message");
-
         if (!json_is_true(fact(finding, "on_culprit_path")))
             continue;
         g_string_append(page, "**A memory fault lies on the culprit's path:** ");
-        markup_add_code(page, message ? message : fact_text(finding, "id"));
+        markup_add_code(page, fact_text(finding, "id"));
         g_string_append(page, "\n\n");
     }
 }
@@ -168,7 +184,8 @@ char *report_markdown(const Report *report)
     add_reproducer(page, report, "ptx", "## With ptxas alone\n\n");
     add_reproducer(page, report, "short", "## With the library's headers\n\n");
     add_environment(page, report);
-    g_string_append_printf(page, "\nptxbisect %s %s%s.\n", fact_text(facts, "ptxbisect"), reduction,
+    g_string_append_printf(page, "\nptxbisect %s %s%s.\n", fact_text(facts, "ptxbisect"),
+                           fact(facts, "repro") ? reduction : "wrote this",
                            fact(facts, "anonymized") ? ", and replaced its names and strings" : "");
     return g_string_free(page, FALSE);
 }

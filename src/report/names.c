@@ -79,39 +79,60 @@ static void write_directive(const Rewrite *rewrite, const char *text)
     rewrite_text(rewrite, text + strlen(head), LANGUAGE_CUDA, text + strlen(head));
 }
 
-/* nvcc writes a string into PTX as its bytes: 47, 104, 111. Returns how many tokens it took. */
-static guint write_bytes(const Rewrite *rewrite, const Token *first)
+/* Of a number or a character that is printable ASCII; otherwise 0. */
+static char printable_value(const Token *token)
 {
+    long value = 0;
+
+    if (token->kind == TOKEN_NUMBER && !strchr(token->text, '.'))
+        value = strtol(token->text, NULL, 0);
+    else if (token->kind == TOKEN_CHARACTER && strchr(token->text, '\''))
+        value = (unsigned char)strchr(token->text, '\'')[1];
+    return (char)(value >= ' ' && value <= '~' ? value : 0);
+}
+
+/* In CUDA other numbers are a shape or a call's arguments: Tile<64, 64, 32, 32>. */
+static bool lies_in_braces(const Token *item)
+{
+    while (token_is(item - 1, ",") &&
+           (item[-2].kind == TOKEN_NUMBER || item[-2].kind == TOKEN_CHARACTER))
+        item -= 2;
+    return token_is(item - 1, "{");
+}
+
+/* Text may be spelt as a list: 'k', 'e', 'y'; or 47, 104, 111, as nvcc writes a string into PTX.
+ * Returns how many tokens it took. */
+static guint write_list(const Rewrite *rewrite, const Token *first, Language language)
+{
+    bool has_characters = first->kind == TOKEN_CHARACTER;
     g_autoptr(GString) name = g_string_new("\"");
 
-    for (const Token *at = first; at->kind == TOKEN_NUMBER; at += 2) {
-        long value = strtol(at->text, NULL, 10);
-
-        if (value < ' ' || value > '~')
-            break;
-        g_string_append_c(name, (char)value);
+    for (const Token *at = first; printable_value(at); at += 2) {
+        g_string_append_c(name, printable_value(at));
         if (!token_is(at + 1, ","))
             break;
     }
 
     guint count = name->len - 1;
-    if (count < SHORTEST_BYTE_STRING || !text_matches(name->str, "[^\"x]") ||
+    bool is_text = has_characters ? count > 1
+                                  : count >= SHORTEST_BYTE_STRING &&
+                                        (language == LANGUAGE_PTX || lies_in_braces(first));
+    if (!is_text || !text_matches(name->str, "[^\"x]") ||
         !rewrite->renamer(name->str, true, rewrite->data)) {
         g_string_append(rewrite->output, first->text);
         return 1;
     }
     for (guint i = 0; i < count; i++)
-        g_string_append_printf(rewrite->output, "%s%d", i ? ", " : "", 'x');
+        g_string_append_printf(rewrite->output, "%s%s", i ? ", " : "",
+                               has_characters ? "'x'" : "120");
     return 2 * count - 1;
 }
 
-static guint write_ptx_token(const Rewrite *rewrite, const Token *token)
+static void write_ptx_token(const Rewrite *rewrite, const Token *token)
 {
     bool is_opcode = token[1].kind == TOKEN_KEYWORD && !(token[1].flags & TOKEN_SPACED) &&
                      token->text[0] != '%' && !token_in(token + 1, ".x .y .z .w");
 
-    if (token->kind == TOKEN_NUMBER)
-        return write_bytes(rewrite, token);
     if (token->kind == TOKEN_STRING && !token_is(token - 1, ".pragma"))
         write_string(rewrite, token->text);
     else if (token->kind != TOKEN_NAME || is_opcode || text_matches(token->text, ptx_own_names))
@@ -120,7 +141,6 @@ static guint write_ptx_token(const Rewrite *rewrite, const Token *token)
         write_register(rewrite, token->text);
     else
         write_name(rewrite, token->text, true);
-    return 1;
 }
 
 static bool looks_declared(const Token *token)
@@ -175,8 +195,10 @@ static void rewrite_text(const Rewrite *rewrite, const char *text, Language lang
 
     for (guint i = 0; i < source->count; i++) {
         write_gap(rewrite, done, text + source->tokens[i].id);
-        if (language == LANGUAGE_PTX)
-            i += write_ptx_token(rewrite, &source->tokens[i]) - 1;
+        if (source->tokens[i].kind == TOKEN_NUMBER || source->tokens[i].kind == TOKEN_CHARACTER)
+            i += write_list(rewrite, &source->tokens[i], language) - 1;
+        else if (language == LANGUAGE_PTX)
+            write_ptx_token(rewrite, &source->tokens[i]);
         else
             write_cuda_token(rewrite, &source->tokens[i], &part);
         done = text + source->tokens[i].id + strlen(source->tokens[i].text);

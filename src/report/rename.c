@@ -3,6 +3,7 @@
 #include "report/rename.h"
 
 #include "report/names.h"
+#include "report/public_flags.h"
 #include "report/replay.h"
 #include "sys/progress.h"
 #include "sys/text.h"
@@ -171,7 +172,7 @@ static void adopt_failure(Report *report, const Replay *replay)
     }
 }
 
-static bool all_fail_the_same(Report *report, const Toolkit *toolkit)
+bool report_confirm(Report *report, const Toolkit *toolkit)
 {
     g_autoptr(Replay) first = NULL;
 
@@ -200,17 +201,22 @@ static char *fresh_name(Renaming *renaming)
     }
 }
 
+static void give_new_name(Renaming *renaming, const char *name)
+{
+    g_hash_table_insert(renaming->new_names, g_strdup(name),
+                        name_is_string(name) ? g_strdup("") : fresh_name(renaming));
+}
+
 static bool try_renaming(Renaming *renaming, char **names, guint count)
 {
     guint first_number = renaming->next_number;
 
     progress_update("renaming: %u done, trying %u", g_hash_table_size(renaming->new_names), count);
     for (guint i = 0; i < count; i++)
-        g_hash_table_insert(renaming->new_names, g_strdup(names[i]),
-                            name_is_string(names[i]) ? g_strdup("") : fresh_name(renaming));
+        give_new_name(renaming, names[i]);
 
     g_autoptr(Report) candidate = renamed_report(renaming);
-    if (all_fail_the_same(candidate, renaming->toolkit)) {
+    if (report_confirm(candidate, renaming->toolkit)) {
         g_clear_pointer(&renaming->best, report_free);
         renaming->best = g_steal_pointer(&candidate);
         return true;
@@ -236,19 +242,21 @@ static void rename_group(Renaming *renaming, char **names, guint count, Words *n
 }
 
 /* Every word of the header that nvcc includes by itself: threadIdx, float4, but also `size`. */
-static GHashTable *toolkit_words(const Invocation *invocation)
+static GHashTable *toolkit_words(const Report *report, const Toolkit *toolkit)
 {
     GHashTable *words = word_table_new();
 
-    if (invocation->tool != TOOL_NVCC)
+    if (!fact_is(report->facts, "repro.tool", "nvcc"))
         return words;
 
-    const Flag *host_compiler = invocation_find_flag(invocation, "ccbin");
-    g_autoptr(Words) argv = words_of(invocation->toolkit->nvcc, "-E", "-x", "cu", "/dev/null",
-                                     "-Xcompiler=-dD,-P", NULL);
+    g_autoptr(FlagList) command = report_command_flags(report);
+    const Flag *host_compiler = command ? flags_find(command->flags, "ccbin") : NULL;
+    g_autoptr(Words) argv =
+        words_of(toolkit->nvcc, "-E", "-x", "cu", "/dev/null", "-Xcompiler=-dD,-P", NULL);
+    g_autoptr(Words) unset = words_of("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL);
     words_extend(argv, host_compiler ? host_compiler->words : NULL);
 
-    g_autoptr(Process) process = process_run(&(Command){argv, NULL, invocation->environment});
+    g_autoptr(Process) process = process_run(&(Command){argv, NULL, unset});
     g_autoptr(Words) found = text_capture_all(process->log, "(" WORD ")");
 
     for (guint i = 0; i < found->len; i++)
@@ -257,9 +265,9 @@ static GHashTable *toolkit_words(const Invocation *invocation)
 }
 
 /* A word that the toolkit uses too gives nothing away, and may be the toolkit's very own. */
-static void rename_all(Renaming *renaming, const Invocation *invocation)
+static void rename_all(Renaming *renaming)
 {
-    g_autoptr(GHashTable) public = toolkit_words(invocation);
+    g_autoptr(GHashTable) public = toolkit_words(renaming->original, renaming->toolkit);
     g_autoptr(Words) own = words_new();
     g_autoptr(Words) doubtful = words_new();
 
@@ -288,23 +296,45 @@ static void rename_some(Renaming *renaming, NameFilter filter, const void *data)
     rename_group(renaming, (char **)picked->pdata, picked->len, renaming->needed);
 }
 
-Report *report_rename(const Report *report, const Invocation *invocation, NameFilter filter,
-                      const void *data, Words *needed, GError **error)
+static Renaming renaming_of(const Report *report, const Toolkit *toolkit, Words *needed)
 {
-    g_autoptr(Words) names = words_new();
-    g_autoptr(Words) followers = words_new();
-    g_autoptr(GHashTable) seen = word_table_new();
-    g_autoptr(GHashTable) declared = word_table_new();
-    g_autoptr(GHashTable) new_names = word_table_new();
     g_autoptr(Report) scanned = report_copy(report);
-    Renaming renaming = {
-        report, invocation->toolkit, names, seen, declared, new_names, NULL, needed, followers};
+    Renaming renaming = {report,           toolkit, words_new(), word_table_new(), word_table_new(),
+                         word_table_new(), NULL,    needed,      words_new()};
 
     rewrite_reproducers(scanned, collect, &renaming);
+    return renaming;
+}
+
+static void renaming_clear(Renaming *renaming)
+{
+    g_ptr_array_unref(renaming->names);
+    g_ptr_array_unref(renaming->followers);
+    g_hash_table_unref(renaming->seen);
+    g_hash_table_unref(renaming->declared);
+    g_hash_table_unref(renaming->new_names);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Renaming, renaming_clear)
+
+Report *report_rename_untried(const Report *report, NameFilter filter, const void *data)
+{
+    g_auto(Renaming) renaming = renaming_of(report, NULL, NULL);
+
+    for (guint i = 0; i < renaming.names->len; i++)
+        if (filter(words_at(renaming.names, i), data))
+            give_new_name(&renaming, words_at(renaming.names, i));
+    return renamed_report(&renaming);
+}
+
+Report *report_rename(const Report *report, const Toolkit *toolkit, NameFilter filter,
+                      const void *data, Words *needed, GError **error)
+{
+    g_auto(Renaming) renaming = renaming_of(report, toolkit, needed);
+
     if (filter)
         rename_some(&renaming, filter, data);
     else if (try_renaming(&renaming, NULL, 0))
-        rename_all(&renaming, invocation);
+        rename_all(&renaming);
 
     g_autoptr(Report) best = renaming.best;
     if (!interrupt_check(error))

@@ -1,5 +1,6 @@
 #include "report/replay.h"
 
+#include "cuda/nvrtc.h"
 #include "sys/files.h"
 #include "sys/machine.h"
 #include "triage/triage.h"
@@ -69,6 +70,19 @@ static Limits limits_of(const json_t *facts)
     if (fact_is(facts, "failure.kind", "memory"))
         limits.memory_mb = MIN(fact_count(facts, "options.memory_limit"), machine_memory_mb());
     return limits_or_defaults(limits);
+}
+
+Toolkit *report_toolkit(const Report *report, const char *cuda_root, GError **error)
+{
+    const char *recorded = report_tool_path(report);
+
+    if (recorded && !g_file_test(recorded, G_FILE_TEST_EXISTS))
+        recorded = NULL;
+    if (fact_is(report->facts, "repro.tool", "nvrtc"))
+        return nvrtc_toolkit(cuda_root ? cuda_root : recorded, error);
+    if (cuda_root)
+        return toolkit_open(cuda_root, error);
+    return recorded ? toolkit_of_program(recorded, error) : toolkit_find(error);
 }
 
 guint report_tries(const Report *report)

@@ -12,6 +12,9 @@ typedef struct {
     Scratch *scratch; /* its folder */
 } Replay;
 
+/* That of the run, unless `cuda_root` names another or the report has travelled. */
+Toolkit *report_toolkit(const Report *report, const char *cuda_root, GError **error);
+
 /* How often to compile before saying that the failure is gone: more than once if it is flaky. */
 guint report_tries(const Report *report);
 

@@ -53,6 +53,9 @@ static bool check_format(const json_t *facts, const char *path, GError **error)
 {
     if (!json_check_format(facts, REPORT_FORMAT, path, error))
         return false;
+    if (fact(facts, "withheld"))
+        return error_set(error, ERROR_INPUT, "%s comes without a reproducer, since %s", path,
+                         fact_text(facts, "withheld"));
     if (!fact_text(facts, "failure.signature") || !reproducers_are_whole(facts))
         return error_set(error, ERROR_INPUT, "%s is not the report of a reduction", path);
     return true;
@@ -67,7 +70,7 @@ static bool read_files(Report *report, const char *folder, GError **error)
         g_autofree char *path = g_build_filename(folder, name, NULL);
 
         /* A bundle comes from somebody else. */
-        if (text_matches(name, "\\A/|(\\A|/)\\.\\.(/|\\z)"))
+        if (!path_stays_below(name))
             return error_set(error, ERROR_INPUT, "the report names %s, outside %s", name, folder);
 
         g_autofree char *text = file_read_text(path, error);
@@ -87,6 +90,30 @@ Report *report_read(const char *folder, GError **error)
         !read_files(report, folder, error))
         return NULL;
     return g_steal_pointer(&report);
+}
+
+json_t *facts_of_folder(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "report.json", NULL);
+
+    return json_read(path, NULL);
+}
+
+bool facts_are_reduced(const json_t *facts)
+{
+    return fact_is(facts, "state", "finished") || json_is_true(fact(facts, "reduced"));
+}
+
+bool report_is_fit_to_file(const Report *report)
+{
+    const json_t *facts = report->facts;
+    bool lacks_anonymity =
+        json_is_true(fact(facts, "options.anonymize")) && !fact(facts, "anonymized");
+    /* A stopped run may not have come to see that the mistake is the user's. */
+    bool may_be_own =
+        fact_is(facts, "failure.kind", "reject") && !fact_is(facts, "state", "finished");
+
+    return facts_are_reduced(facts) && !lacks_anonymity && !may_be_own && !fact(facts, "rejection");
 }
 
 void report_free(Report *report)
@@ -124,6 +151,13 @@ void report_add_note(Report *report, const char *format, ...)
     if (!fact(report->facts, "notes"))
         json_object_set_new(report->facts, "notes", json_array());
     json_array_append_new(fact(report->facts, "notes"), json_text(note));
+}
+
+void report_take_notes(Report *report, Report *from)
+{
+    FOR_EACH_FACT (note, from->facts, "notes")
+        report_add_note(report, "%s", json_string_value(note));
+    json_object_del(from->facts, "notes");
 }
 
 json_t *fact(const json_t *object, const char *path)

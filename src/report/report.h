@@ -21,6 +21,15 @@ Report *report_copy(const Report *report);
 /* From a run folder or an unpacked bundle, with the files of its reproducers. */
 Report *report_read(const char *folder, GError **error);
 
+/* Its report.json alone, unchecked; NULL without one. */
+json_t *facts_of_folder(const char *folder);
+
+/* Whether the search ran to its end, though a later step may have been stopped. */
+bool facts_are_reduced(const json_t *facts);
+
+/* Whether to urge the user to file it: it is reduced, and may be the compiler's fault. */
+bool report_is_fit_to_file(const Report *report);
+
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
@@ -30,6 +39,9 @@ const char *report_file(const Report *report, const char *name);
 
 /* Something that the user should know, as a sentence without its capital and full stop. */
 void report_add_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Moves those of `from` to `report`. */
+void report_take_notes(Report *report, Report *from);
 
 /* The value at a path such as "failure.kind", or NULL. */
 json_t *fact(const json_t *object, const char *path);

@@ -1,21 +1,16 @@
 #include "report/resume.h"
 
+#include "sys/files.h"
 #include "sys/progress.h"
 
-#include <string.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #define RESUME_FORMAT 1
 #define RECORD RUN_FOLDER_STATE "/resume.json"
 #define VERDICTS RUN_FOLDER_STATE "/verdicts"
 
-static char *file_checksum(const char *path)
-{
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-
-    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : g_strdup("");
-}
+/* A run that starts afresh puts the earlier state here, until it has a record of its own. */
+#define SHELF RUN_FOLDER_STATE "/shelf"
 
 /* Each key is the subject of "... changed". */
 static json_t *settings_of(const Invocation *invocation, const ReductionOptions *options)
@@ -77,17 +72,54 @@ static bool can_resume(const char *record_path, const Invocation *invocation,
     return record && !changed;
 }
 
+/* In the order of `pattern`. */
+static void move_state(const char *from, const char *pattern, const char *to)
+{
+    g_autoptr(Words) paths = folder_glob(from, pattern);
+
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *target = g_build_filename(to, path_below(words_at(paths, i), from), NULL);
+
+        rename(words_at(paths, i), target);
+    }
+}
+
+static void remove_verdicts(const RunFolder *folder)
+{
+    g_autoptr(Words) paths = folder_glob(folder->path, VERDICTS "*");
+
+    for (guint i = 0; i < paths->len; i++)
+        folder_remove(words_at(paths, i));
+}
+
+void resume_end(const RunFolder *folder)
+{
+    g_autofree char *state = run_folder_file(folder, RUN_FOLDER_STATE);
+    g_autofree char *shelf = run_folder_file(folder, SHELF);
+
+    if (!folder_holds(folder->path, RECORD) && folder_holds(shelf, "resume.json")) {
+        remove_verdicts(folder);
+        move_state(shelf, "{verdicts*,resume.json}", state);
+    }
+    folder_remove(shelf);
+}
+
 char *resume_begin(const RunFolder *folder, const Invocation *invocation,
                    const ReductionOptions *options, bool resume)
 {
     g_autofree char *record = run_folder_file(folder, RECORD);
-    char *verdicts = run_folder_file(folder, VERDICTS);
+    g_autofree char *state = run_folder_file(folder, RUN_FOLDER_STATE);
+    g_autofree char *shelf = run_folder_file(folder, SHELF);
 
+    /* For a run that was killed. */
+    resume_end(folder);
     if (!resume || !can_resume(record, invocation, options)) {
-        unlink(record);
-        unlink(verdicts);
+        folder_make(shelf, NULL);
+        move_state(state, "{resume.json,verdicts*}", shelf);
+        remove(record);
+        remove_verdicts(folder);
     }
-    return verdicts;
+    return run_folder_file(folder, VERDICTS);
 }
 
 bool resume_record(const RunFolder *folder, const Invocation *invocation,

@@ -13,3 +13,6 @@ char *resume_begin(const RunFolder *folder, const Invocation *invocation,
 /* Once the user's files are known. */
 bool resume_record(const RunFolder *folder, const Invocation *invocation,
                    const ReductionOptions *options, const Words *user_files, GError **error);
+
+/* A run that recorded nothing leaves the state of the one before it as it was. */
+void resume_end(const RunFolder *folder);

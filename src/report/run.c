@@ -1,29 +1,29 @@
 #include "report/run.h"
 
-#include "doctor/environment.h"
 #include "report/anonymize.h"
 #include "report/checked.h"
+#include "report/clean.h"
+#include "report/explain.h"
+#include "report/folder_choice.h"
 #include "report/formats.h"
 #include "report/gather.h"
+#include "report/replay.h"
 #include "report/resume.h"
 #include "report/share.h"
 #include "sys/files.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 /* The verdicts are on disk, so --resume soon regains what falls between two checkpoints. The search
  * waits while one is saved, so a large reproducer is saved less often. */
 #define CHECKPOINT_INTERVAL_US (G_USEC_PER_SEC / 2)
 #define SEARCH_TIME_PER_SAVE 50
-#define CHECK_NICENESS 10
 
 typedef struct {
     const RunOptions *options;
     ReductionOptions reduction;
     RunFolder *folder;
+    const Reduction *reduced; /* once the search has ended */
     gint64 next_save;
     json_t *shown_culprit; /* as it was printed while the search went on, or NULL */
     bool has_shown_failure, has_saved, warned;
@@ -35,6 +35,8 @@ static Report *describe(Run *run, const Reduction *reduction, bool finished)
     Report *report = report_of_reduction(reduction, &run->reduction, finished);
 
     fact_set_text(report->facts, "ptxbisect", run->options->version);
+    if (run->options->anonymize)
+        json_object_set_new(fact(report->facts, "options"), "anonymize", json_true());
     if (!run->has_shown_failure)
         report_print_failure(report);
     run->has_shown_failure = true;
@@ -43,7 +45,9 @@ static Report *describe(Run *run, const Reduction *reduction, bool finished)
 
 static bool save(Run *run, const Reduction *reduction, const Report *report, GError **error)
 {
-    if (!run_folder_save(run->folder, report, error))
+    if (!run->has_saved)
+        run_folder_spare(run->folder, reduction->user_files);
+    if (!run_folder_save(run->folder, report, NULL, error))
         return false;
     if (!run->has_saved)
         run->has_saved = resume_record(run->folder, reduction->invocation, &run->reduction,
@@ -71,7 +75,7 @@ static void checkpoint(const Reduction *so_far, void *data)
 
     g_autoptr(Report) report = describe(run, so_far, false);
     if (has_news) {
-        report_print_culprit(report, NULL);
+        report_print_culprit(report, NULL, false);
         run->shown_culprit = json_deep_copy(json_array_get(fact(report->facts, "culprits"), 0));
     }
     if (!so_far->repro)
@@ -91,155 +95,90 @@ static Report *report_compiling(const Run *run, const Reduction *reduction)
     json_object_set_new(report->facts, "options", option_facts(&run->reduction));
     if (!run->options->reduce_only)
         report_add_findings(report, reduction->invocation, NULL);
-    if (run->folder->facts)
+    if (run->folder->earlier)
         report_add_note(report, "%s is from an earlier run, and is left as it was",
                         run->options->folder);
     report_print_compiles(report, shown);
     return report;
 }
 
-static json_t *culprit_path(const Reduction *reduction)
+static const char *save_while_explaining(const Report *report, void *data)
 {
-    const GPtrArray *lists[] = {reduction->culprits, reduction->way, reduction->needed};
-    json_t *path = json_array();
+    Run *run = data;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
-            json_array_append_new(path, place_facts(lists[i]->pdata[j], reduction->invocation));
-    return path;
+    save_or_warn(run, run->reduced, report);
+    return run->folder->shown;
 }
 
-typedef struct {
-    Run *run;
-    const Reduction *reduction;
-    Report *report;
-    Report *checked; /* what the memory checks add to it, kept apart while both are written */
-} Explanation;
-
-static void show_workaround(const Workaround *workaround, void *data)
+/* Returns what the bundle is to hold. */
+static Report *add_markdown(Report *report, const Report *cleaned, const Toolkit *toolkit)
 {
-    const Explanation *work = data;
-
-    report_add_workaround(work->report, workaround, work->reduction->invocation);
-    save_or_warn(work->run, work->reduction, work->report);
-    report_print_workaround(work->report, work->run->options->folder);
-}
-
-static void check_memory(const Explanation *work)
-{
-    g_autoptr(json_t) path = culprit_path(work->reduction);
-
-    report_add_findings(work->checked, work->reduction->invocation, path);
-}
-
-/* It takes the time that triage leaves. On Linux a thread has its own priority, which the programs
- * that it starts inherit. */
-static void *check_memory_in_background(void *data)
-{
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + CHECK_NICENESS);
-    check_memory(data);
-    return NULL;
-}
-
-/* A step that fails here leaves a note: the reproducer is worth a report without it. */
-static void explain(Run *run, const Reduction *reduction, Report *report)
-{
-    guint jobs = run->reduction.jobs;
-    g_autoptr(Gate) gate = gate_new(jobs);
-    g_autoptr(Report) checked = report_new();
-    Explanation work = {run, reduction, report, checked};
-    TriageOptions options = {jobs,
-                             run->reduction.compile,
-                             run->options->toolkit_places,
-                             run->options->fetch_versions,
-                             .on_workaround = show_workaround,
-                             .data = &work};
-    GThread *checks = jobs > 1 ? g_thread_new("checks", check_memory_in_background, &work) : NULL;
-
-    options.compile.gate = gate;
-
-    g_autoptr(Triage) found = triage(reduction, &options);
-    report_add_triage(report, reduction, found);
-    save_or_warn(run, reduction, report);
-    report_print_triage(report);
-    progress_update("checking memory use");
-    if (checks)
-        g_thread_join(checks);
-    else
-        check_memory(&work);
-    FOR_EACH_FACT (note, checked->facts, "notes")
-        report_add_note(report, "%s", json_string_value(note));
-    json_object_del(checked->facts, "notes");
-    json_object_update(report->facts, checked->facts);
-
-    g_autoptr(Environment) environment = environment_new(reduction->invocation);
-    json_object_set_new(report->facts, "environment", environment_to_json(environment));
-    report_add_peak_memory(report);
-}
-
-static bool write_documents(Run *run, const Reduction *reduction, Report *report, GError **error)
-{
-    g_autoptr(Report) shared = report_to_share(report, reduction->invocation, error);
-
-    if (!shared)
-        return false;
-
+    Report *shared = report_to_share(report, cleaned, toolkit);
     g_autofree char *markdown = report_markdown(shared);
-    g_autofree char *html = report_html(report, reduction->user_files);
+
     report_add_file(report, "report.md", markdown);
-    report_add_file(report, "report.html", html);
-    return run_folder_save(run->folder, report, error) &&
-           run_folder_save_bundle(run->folder, shared, error);
+    return shared;
 }
 
-/* What each step finds is saved before the next begins, so a signal costs only the step at work. */
+/* `cleaned` is NULL for a run that writes no documents. */
+static bool conclude(Run *run, Report *report, const Report *cleaned, GError **error)
+{
+    const Reduction *reduction = run->reduced;
+    bool is_stopped = reduction->stopped_early || interrupt_pending();
+
+    fact_set_text(report->facts, "state", is_stopped ? "stopped" : "finished");
+    if (!cleaned)
+        return run_folder_save(run->folder, report, NULL, error);
+
+    g_autoptr(Report) shared = add_markdown(report, cleaned, reduction->invocation->toolkit);
+    g_autofree char *html = report_html(report, reduction->user_files);
+    report_add_file(report, "report.html", html);
+    return run_folder_save(run->folder, report, shared, error);
+}
+
+/* After a signal the run goes on to its report, which the gate then keeps the reproducer out of. */
+static bool anonymize(Run *run, Report *report, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (report_anonymize(report, run->reduced->invocation->toolkit, &cause))
+        return save(run, run->reduced, report, error);
+    if (interrupt_pending()) {
+        report_add_note(report, "the reproducers in the run folder are not anonymized");
+        return true;
+    }
+    g_propagate_prefixed_error(error, g_steal_pointer(&cause),
+                               "%s is not anonymized: ", run->folder->shown);
+    return false;
+}
+
+/* What each step finds is saved before the next begins, so even kill -9 costs only that step. */
 static Report *finish(Run *run, const Reduction *reduction, GError **error)
 {
     const RunOptions *options = run->options;
     g_autoptr(Report) report = describe(run, reduction, true);
+    g_autoptr(Report) cleaned = NULL;
 
-    report_print_culprit(report, run->shown_culprit);
-    if (!save(run, reduction, report, error))
+    run->reduced = reduction;
+    report_print_culprit(report, run->shown_culprit, true);
+    if (!save(run, reduction, report, error) ||
+        (options->anonymize && !anonymize(run, report, error)))
         return NULL;
-    if (options->anonymize && !(report_anonymize(report, reduction->invocation, error) &&
-                                run_folder_save(run->folder, report, error))) {
-        g_prefix_error(error, "%s is not anonymized: ", options->folder);
+    report_print_reproducer(report, run->folder->shown);
+    if (!options->reduce_only && (reduction->repro->verified || interrupt_pending()))
+        cleaned = report_explain(report, reduction, options, save_while_explaining, run);
+    if (!conclude(run, report, cleaned, error))
         return NULL;
-    }
-    report_print_reproducer(report, options->folder);
-    if (!options->reduce_only && reduction->repro->verified && !interrupt_pending()) {
-        explain(run, reduction, report);
-        if (!run_folder_save(run->folder, report, error) ||
-            (!interrupt_pending() && !write_documents(run, reduction, report, error)))
-            return NULL;
-    }
-    report_print_advice(report, options->folder);
+    report_print_advice(report, run->folder->shown, run->folder->is_aside ? options->folder : NULL);
     return g_steal_pointer(&report);
-}
-
-static bool check_inputs_are_elsewhere(const Invocation *invocation, const char *folder,
-                                       GError **error)
-{
-    g_autofree char *absolute = path_absolute(folder, NULL);
-
-    for (guint i = 0; i < invocation->inputs->len; i++) {
-        const char *input = words_at(invocation->inputs, i);
-        g_autofree char *path = path_absolute(input, invocation->directory);
-
-        if (path_below(path, absolute))
-            return error_set(error, ERROR_INPUT,
-                             "%s lies in the run folder %s; name another with --out", input,
-                             folder);
-    }
-    return true;
 }
 
 Report *run_reduction(const Invocation *invocation, const RunOptions *options, GError **error)
 {
-    if (!check_inputs_are_elsewhere(invocation, options->folder, error))
+    if (!run_folder_check_inputs(options->folder, invocation, error))
         return NULL;
 
-    g_autoptr(RunFolder) folder = run_folder_open(options->folder, error);
+    g_autoptr(RunFolder) folder = run_folder_open(options->folder, invocation, error);
     if (!folder)
         return NULL;
 
@@ -251,6 +190,32 @@ Report *run_reduction(const Invocation *invocation, const RunOptions *options, G
     Report *report = !reduction         ? NULL
                      : reduction->repro ? finish(&run, reduction, error)
                                         : report_compiling(&run, reduction);
+    resume_end(folder);
     json_decref(run.shown_culprit);
     return report;
+}
+
+bool run_anonymize_stored(const char *path, GError **error)
+{
+    g_autoptr(RunFolder) folder = run_folder_open(path, NULL, error);
+    g_autoptr(Report) report = folder ? report_read(path, error) : NULL;
+
+    if (!report)
+        return false;
+
+    g_autoptr(Toolkit) toolkit = report_toolkit(report, NULL, NULL);
+    g_autoptr(Words) dropped = entry_files(fact(report->facts, "short"));
+    g_autoptr(GError) cause = NULL;
+    json_object_set_new(fact(report->facts, "options"), "anonymize", json_true());
+    if (!toolkit || !facts_are_reduced(report->facts) || !report_anonymize(report, toolkit, &cause))
+        progress_note("%s cannot be anonymized now, so its bundle holds no reproducer%s%s", path,
+                      cause ? ": " : "", cause ? cause->message : "");
+    if (fact(report->facts, "short"))
+        g_ptr_array_set_size(dropped, 0);
+
+    g_autoptr(Report) cleaned = report_clean(report, toolkit);
+    g_autoptr(Report) shared = folder_holds(path, BUNDLE_NAME) || folder_holds(path, "report.md")
+                                   ? add_markdown(report, cleaned, toolkit)
+                                   : NULL;
+    return run_folder_amend(folder, report, shared, dropped, error);
 }

@@ -16,3 +16,7 @@ typedef struct {
 /* Returns what is now in the run folder, also after a signal. When the command compiles, nothing
  * is written, and the report has no "repro". */
 Report *run_reduction(const Invocation *invocation, const RunOptions *options, GError **error);
+
+/* Does what --anonymize would have done to the result in a run folder, from that folder alone. If
+ * the reproducer no longer fails here, report.md and the bundle are written without it. */
+bool run_anonymize_stored(const char *path, GError **error);

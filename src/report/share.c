@@ -1,123 +1,55 @@
 #include "report/share.h"
 
-#include "report/rename.h"
+#include "report/secrets.h"
+#include "sys/files.h"
 #include "sys/text.h"
 
-#define SHORTEST_PRIVATE_NAME 3
+#define REPRODUCER                                                                                 \
+    "file other_files tool args inputs tokens lines verified cpu_seconds cpu_seconds_over "        \
+    "paths_dropped"
 
-/* Only what is listed here is shared: a key, or the members to keep of it or of its items. */
+/* Only what is listed here is shared: a plain value, or the members to keep of an object or of the
+ * items of a list. Under --anonymize, `anonymous_members` stand in for those where given. */
 static const struct {
     const char *key, *members, *anonymous_members;
 } shared_facts[] = {
     {"ptxbisect"},
     {"state"},
-    {"anonymized"},
-    {"failure"},
-    {"repro"},
-    {"ptx"},
-    {"short"},
-    {"culprits", "file line", ""},
-    {"findings", "id file line message on_culprit_path", "id on_culprit_path"},
+    {"reduced"},
+    {"withheld"},
+    {"anonymized", "needed"},
+    {"failure", "kind stage pass signature toolkit architecture headline message stack errors "
+                "cpu_seconds peak_mb attempts failures"},
+    {"repro", REPRODUCER},
+    {"ptx", REPRODUCER},
+    {"short", REPRODUCER},
+    {"culprits", "line", ""},
+    {"findings", "id on_culprit_path"},
     {"rejection", "kind meaning cure", "kind"},
-    {"workarounds", "description kind registers spill_bytes resources",
-     "kind registers spill_bytes resources"},
+    {"workarounds", "kind changes_results registers spill_bytes resources"},
     {"workarounds_cut"},
-    {"flags"},
-    {"toolkits", "version result repro_result detail", "version result repro_result"},
-    {"versions"},
-    {"environment"},
-    {"options", "timeout memory_limit match", "timeout memory_limit match"},
-    {"stats", "compiles seconds original_lines original_tokens tokens",
-     "compiles seconds original_lines original_tokens tokens"},
+    {"flags", "architectures levels"},
+    {"toolkits", "version result repro_result"},
+    {"versions", "summary came_in fixed_in"},
+    {"environment", "toolkit os limits driver driver_cuda gpus"},
+    {"options", "timeout memory_limit match"},
+    {"stats", "compiles seconds original_lines original_tokens tokens"},
 };
 
 /* These hold our own words or verified ones, which a host that is called "host" must not change. */
 static const char unmasked_keys[] =
-    "\\A(state|kind|stage|signature|errors|match|id|(repro_)?result|"
-    "tool|inputs|other_files)\\z";
+    "\\A(state|kind|stage|signature|errors|match|id|(repro_)?result|withheld|"
+    "tool|inputs|file|other_files)\\z";
 
-/* A user may be called "arch" or "dev", and the bundle's command must still run. */
-#define PAST_COMPILERS_WORDS                                                                       \
-    "(?:(?<![\\w-])--?[a-z][a-z_-]*|\\b(?:arch|code)=|\\bcompute_\\d|/dev/null)(*SKIP)(*FAIL)|"
+/* These quote the compiler, which names files by their paths. */
+static const char quoting_keys[] = "\\A(headline|message|meaning|cure)\\z";
 
 typedef struct {
-    GRegex *folders; /* the home folder, and the command's */
-    GRegex *names;   /* of the user and the host, not within longer words */
-} Secrets;
-
-static void add_secret(Words *patterns, const char *text)
-{
-    if (strlen(text) >= SHORTEST_PRIVATE_NAME)
-        g_ptr_array_add(patterns, g_regex_escape_string(text, -1));
-}
-
-static GRegex *any_of(const Words *patterns, const char *before, const char *after)
-{
-    g_autofree char *choices = patterns->len ? words_join(patterns, "|") : g_strdup("(?!)");
-    g_autofree char *pattern = g_strdup_printf("%s(?:%s)%s", before, choices, after);
-
-    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-}
-
-static Secrets secrets_of(const Invocation *invocation)
-{
-    g_autofree char *directory = text_clean(invocation->directory);
-    g_autofree char *home = text_clean(g_get_home_dir());
-    g_autofree char *short_host = text_replace(g_get_host_name(), "\\..*", "");
-    g_autoptr(Words) folders = words_new();
-    g_autoptr(Words) names = words_new();
-
-    add_secret(folders, directory);
-    add_secret(folders, home);
-    add_secret(names, g_get_host_name());
-    add_secret(names, short_host);
-    add_secret(names, g_get_user_name());
-    add_secret(names, g_getenv("USER") ? g_getenv("USER") : "");
-    return (Secrets){any_of(folders, "", "(?!\\w)"),
-                     any_of(names, PAST_COMPILERS_WORDS "(?<![a-z])", "(?![a-z])")};
-}
-
-static void secrets_clear(Secrets *secrets)
-{
-    g_regex_unref(secrets->folders);
-    g_regex_unref(secrets->names);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Secrets, secrets_clear)
-
-static bool is_secret(const char *text, const void *data)
-{
-    const Secrets *secrets = data;
-
-    return g_regex_match(secrets->folders, text, 0, NULL) ||
-           g_regex_match(secrets->names, text, 0, NULL);
-}
-
-static char *masked(const char *text, const Secrets *secrets)
-{
-    g_autofree char *relative =
-        g_regex_replace_literal(secrets->folders, text, -1, 0, "...", 0, NULL);
-
-    return g_regex_replace_literal(secrets->names, relative, -1, 0, "xxx", 0, NULL);
-}
-
-static void mask_facts(json_t *value, const Secrets *secrets)
-{
-    bool is_reproducer = fact(value, "tool") != NULL;
-    const char *key;
-    json_t *member;
-
-    if (json_is_string(value)) {
-        g_autofree char *text = masked(json_string_value(value), secrets);
-
-        json_string_set(value, text);
-    }
-    for (size_t i = 0; i < json_array_size(value); i++)
-        mask_facts(json_array_get(value, i), secrets);
-    json_object_foreach (value, key, member) {
-        if (!text_matches(key, unmasked_keys) && !(is_reproducer && g_str_equal(key, "file")))
-            mask_facts(member, secrets);
-    }
-}
+    const json_t *facts; /* all of them */
+    json_t *shared;
+    const Secrets *secrets;
+    bool is_anonymous;
+} Sharing;
 
 static json_t *only_members(const json_t *value, const char *members)
 {
@@ -134,99 +66,146 @@ static json_t *only_members(const json_t *value, const char *members)
     return kept;
 }
 
-/* A change of flags may be named, unless it is about the user's macros or folders. */
-static void describe_workarounds(json_t *shared, const json_t *facts)
+static void mask_facts(json_t *value, const char *key, const Secrets *secrets)
 {
-    FOR_EACH_FACT (workaround, facts, "workarounds") {
-        const char *description = fact_text(workaround, "description");
-        bool is_plain = !fact(workaround, "patch") && !text_matches(description, "-[DUI]|/");
-        g_autofree char *general =
-            g_strconcat("a change of the kind '", fact_text(workaround, "kind"), "'", NULL);
+    const char *name;
+    json_t *member;
 
-        fact_set_text(json_array_get(fact(shared, "workarounds"), workaround_index), "description",
-                      is_plain ? description : general);
+    if (json_is_string(value)) {
+        g_autofree char *text = secrets_mask(secrets, json_string_value(value));
+        g_autofree char *pathless =
+            text_replace(text, "(?<![\\w<>)])\\.*/(?:[^\\s/'\":<>]+/)+", ".../");
+
+        json_string_set(value, text_matches(key, quoting_keys) ? pathless : text);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        mask_facts(json_array_get(value, i), key, secrets);
+    json_object_foreach (value, name, member) {
+        if (!text_matches(name, unmasked_keys))
+            mask_facts(member, name, secrets);
     }
 }
 
-static Report *listed_part(const Report *report)
+/* A sentence of ours or of the compiler's goes out only when it is plain words: no path, file name,
+ * string or private flag. */
+static bool is_plain(const Sharing *sharing, const char *text)
 {
-    bool anonymous = fact(report->facts, "anonymized") != NULL;
-    Report *shared = report_new();
+    return text &&
+           text_matches(text, "\\A(?:[\\w ,;:()'=<>+*&-]|(?<=\\d)\\.(?=\\d)|\\.(?= |\\z))*\\z") &&
+           !secrets_hold_flag(sharing->secrets, text);
+}
 
+static void share_workarounds(const Sharing *sharing)
+{
+    FOR_EACH_FACT (workaround, sharing->facts, "workarounds") {
+        const char *description = fact_text(workaround, "description");
+        bool may_go =
+            is_plain(sharing, description) && !(sharing->is_anonymous && fact(workaround, "patch"));
+        g_autofree char *general = g_strconcat(
+            "a change of the kind '", fact_text(workaround, "kind"), "'",
+            json_is_true(fact(workaround, "changes_results")) ? ", which may change results" : "",
+            NULL);
+
+        fact_set_text(json_array_get(fact(sharing->shared, "workarounds"), workaround_index),
+                      "description", may_go ? description : general);
+    }
+}
+
+static void share_matrices(const Sharing *sharing)
+{
+    json_t *flags = fact(sharing->shared, "flags");
+    g_autoptr(Words) needed = words_new();
+
+    FOR_EACH_FACT (flag, sharing->facts, "flags.needed")
+        if (is_plain(sharing, json_string_value(flag)))
+            words_add(needed, json_string_value(flag));
+    json_object_set_new(flags, "needed", json_words(needed));
+    if (is_plain(sharing, fact_text(sharing->facts, "flags.summary")))
+        fact_set_text(flags, "summary", fact_text(sharing->facts, "flags.summary"));
+    /* Any other remark is a message about the original source. */
+    FOR_EACH_FACT (trial, sharing->facts, "toolkits")
+        if (fact_is(trial, "result", "unsupported") && !sharing->is_anonymous &&
+            is_plain(sharing, fact_text(trial, "detail")))
+            fact_set_text(json_array_get(fact(sharing->shared, "toolkits"), trial_index), "detail",
+                          fact_text(trial, "detail"));
+}
+
+/* The name of one of the user's files tells the reader nothing, but that of the toolkit's does. */
+static void share_culprits(const Sharing *sharing, const Toolkit *toolkit)
+{
+    const char *directory = fact_text(sharing->facts, "command.directory");
+
+    FOR_EACH_FACT (culprit, sharing->facts, "culprits") {
+        g_autofree char *path = path_absolute(fact_text(culprit, "file"), directory);
+        g_autofree char *header = text_capture(path, "\\A.*/include/(.*)");
+
+        if (toolkit && toolkit_has_header(toolkit, path))
+            fact_set_text(json_array_get(fact(sharing->shared, "culprits"), culprit_index), "file",
+                          header);
+    }
+}
+
+/* gcc calls itself by the name that it was run under. */
+static void share_host_compiler(const Sharing *sharing)
+{
+    const char *banner = fact_text(sharing->facts, "environment.host_compiler");
+    g_autofree char *family =
+        banner ? text_capture(banner, "(?<![a-z])(clang|gcc|g\\+\\+|nvc\\+\\+|nvc|icpx)(?![a-z])")
+               : NULL;
+    g_autofree char *version = banner ? text_capture(banner, "\\s(\\d+(?:\\.\\d+)+)") : NULL;
+    g_autofree char *text = g_strjoin(" ", family ? family : "version", version, NULL);
+
+    if (version)
+        fact_set_text(fact(sharing->shared, "environment"), "host_compiler", text);
+}
+
+/* A diagnostic quotes the user's names, and no compile has given us one without them. */
+static void hide_diagnostic(json_t *shared)
+{
+    json_t *failure = fact(shared, "failure");
+    g_autofree char *headline =
+        g_strdup_printf("%s %s fails", fact_text(failure, "stage"), fact_text(failure, "toolkit"));
+
+    json_object_del(fact(shared, "options"), "match");
+    json_object_del(failure, "errors");
+    if (!fact_is(failure, "kind", "reject") && !fact_is(failure, "kind", "ice"))
+        return;
+    fact_set_text(failure, "headline", headline);
+    json_object_del(failure, "message");
+    json_object_del(failure, "signature");
+}
+
+Report *report_to_share(const Report *report, const Report *cleaned, const Toolkit *toolkit)
+{
+    g_autoptr(Secrets) secrets = secrets_of(report);
+    g_autoptr(json_t) facts = json_copy(report->facts);
+    bool is_anonymous = fact(facts, "anonymized") || json_is_true(fact(facts, "options.anonymize"));
+    Report *shared = report_new();
+    Sharing sharing = {facts, shared->facts, secrets, is_anonymous};
+
+    for (const char *const *key = reproducer_keys; *key; key++)
+        json_object_del(facts, *key);
+    json_object_update(facts, cleaned->facts);
     for (size_t i = 0; i < G_N_ELEMENTS(shared_facts); i++) {
-        const json_t *value = fact(report->facts, shared_facts[i].key);
-        const char *members =
-            anonymous ? shared_facts[i].anonymous_members : shared_facts[i].members;
+        const json_t *value = fact(facts, shared_facts[i].key);
+        const char *members = is_anonymous && shared_facts[i].anonymous_members
+                                  ? shared_facts[i].anonymous_members
+                                  : shared_facts[i].members;
 
         if (value)
             json_object_set_new(shared->facts, shared_facts[i].key, only_members(value, members));
     }
-    if (anonymous)
-        describe_workarounds(shared->facts, report->facts);
-    report_copy_reproducers(shared, report);
-    return shared;
-}
-
-/* A path in a flag is of no use on another machine. The host compiler is in the environment. */
-static void drop_paths(Report *shared, json_t *entry, const Invocation *invocation)
-{
-    const char *file = fact_text(entry, "file");
-    g_autoptr(Words) args = fact_words(entry, "args");
-    g_autofree char *before = words_quote(args);
-    g_autoptr(Invocation) base = invocation_copy(invocation);
-
-    base->tool = fact_is(entry, "tool", "ptxas") ? TOOL_PTXAS : invocation->tool;
-    g_autoptr(Invocation) parsed = invocation_with_flags(base, args);
-    g_ptr_array_set_size(args, 0);
-    for (guint i = 0; i < parsed->flags->len; i++) {
-        const Flag *flag = parsed->flags->pdata[i];
-
-        if (!flag->value || flag->value[0] != '/' || g_str_equal(flag->value, "/dev/null"))
-            words_extend(args, flag->words);
-    }
-
-    g_autofree char *after = words_quote(args);
-    if (g_str_equal(before, after))
-        return;
-
-    json_object_set_new(entry, "args", json_words(args));
-    json_object_set_new(entry, "paths_dropped", json_true());
-    g_autofree char *text = text_substitute(report_file(shared, file), before, after);
-    report_add_file(shared, file, text);
-}
-
-static void mask_first_comment(Report *shared, const char *file, const Secrets *secrets)
-{
-    const char *text = report_file(shared, file);
-    g_autofree char *comment = text_capture(text, "\\A(//.*|)");
-    g_autofree char *clean = masked(comment, secrets);
-    g_autofree char *whole = g_strconcat(clean, text + strlen(comment), NULL);
-
-    report_add_file(shared, file, whole);
-}
-
-Report *report_to_share(Report *report, const Invocation *invocation, GError **error)
-{
-    g_auto(Secrets) secrets = secrets_of(invocation);
-    g_autoptr(Words) needed = words_new();
-    g_autoptr(Report) renamed =
-        report_rename(report, invocation, is_secret, &secrets, needed, error);
-
-    if (!renamed)
-        return NULL;
-
-    Report *shared = listed_part(renamed);
-    if (fact(report->facts, "options.test"))
+    report_copy_reproducers(shared, cleaned);
+    share_workarounds(&sharing);
+    share_matrices(&sharing);
+    share_culprits(&sharing, toolkit);
+    share_host_compiler(&sharing);
+    if (is_anonymous && !fact(facts, "anonymized"))
+        hide_diagnostic(shared->facts);
+    if (fact(facts, "withheld"))
+        json_object_del(shared->facts, "anonymized");
+    if (fact(facts, "options.test"))
         fact_set_text(fact(shared->facts, "options"), "test", "test.sh");
-    report_note_needed(report, needed, "the bundle holds it, though it may tell who you are");
-    for (const char *const *key = reproducer_keys; *key; key++) {
-        json_t *entry = fact(shared->facts, *key);
-
-        if (entry) {
-            drop_paths(shared, entry, invocation);
-            mask_first_comment(shared, fact_text(entry, "file"), &secrets);
-        }
-    }
-    mask_facts(shared->facts, &secrets);
+    mask_facts(shared->facts, "", secrets);
     return shared;
 }

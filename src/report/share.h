@@ -1,10 +1,9 @@
-/* What may leave the user's machine. */
+/* The one gate for what is to be attached. report.md and the bundle are written from its result
+ * alone, and that is built up from a list of what may go out. */
 #pragma once
 
-#include "cuda/invocation.h"
+#include "cuda/toolkit.h"
 #include "report/report.h"
 
-/* For report.md and the bundle: the reproducers and the facts about the failure, with no line of
- * unreduced source, home folder, user name or host name. What could not be removed becomes a note
- * of `report`. */
-Report *report_to_share(Report *report, const Invocation *invocation, GError **error);
+/* `cleaned` is what report_clean made of `report`. Starts no program. `toolkit` may be NULL. */
+Report *report_to_share(const Report *report, const Report *cleaned, const Toolkit *toolkit);

@@ -82,7 +82,7 @@ static void print_files(const Report *report, const char *folder)
                   : " (not verified with the plain compiler)");
     if (slowness)
         print_row("takes", "%s", slowness);
-    if (fact_is(report->facts, "state", "stopped"))
+    if (!facts_are_reduced(report->facts))
         print_row("stopped", "early, so much of your source may be left; --resume goes on");
     FOR_EACH_FACT (other, report->facts, "other_failures") {
         g_autofree char *path = quoted_path(folder, fact_text(other, "repro.file"));
@@ -142,7 +142,7 @@ static bool bears_out(const json_t *culprit, const json_t *shown)
     return is_same_line(culprit, shown);
 }
 
-void report_print_culprit(const Report *report, const json_t *shown)
+void report_print_culprit(const Report *report, const json_t *shown, bool is_final)
 {
     const json_t *culprit = json_array_get(fact(report->facts, "culprits"), 0);
     g_autofree char *earlier = phrase_place(shown);
@@ -150,7 +150,7 @@ void report_print_culprit(const Report *report, const json_t *shown)
 
     if (!culprit)
         print_row("culprit", "not known%s",
-                  fact_is(report->facts, "state", "stopped") ? ": the run stopped too early" : "");
+                  facts_are_reduced(report->facts) ? "" : ": the run stopped too early");
     else if (!stands)
         print_line("culprit", "", culprit);
     FOR_EACH_FACT (step, culprit, "reached_from")
@@ -158,7 +158,7 @@ void report_print_culprit(const Report *report, const json_t *shown)
             print_line("", "reached from ", step);
     if (shown && !stands)
         print_row("", "(this replaces what was said of %s above)", earlier);
-    if (fact_is(report->facts, "state", "reducing"))
+    if (!is_final)
         return;
     FOR_EACH_FACT (other, report->facts, "culprits")
         if (other_index > 0 && other_index < CULPRITS_SHOWN)
@@ -221,20 +221,27 @@ static void print_notes(const Report *report)
         print_row("note", "%s", json_string_value(note));
 }
 
-void report_print_advice(const Report *report, const char *folder)
+void report_print_advice(const Report *report, const char *folder, const char *spared)
 {
     g_autofree char *markdown = quoted_path(folder, "report.md");
     g_autofree char *html = quoted_path(folder, "report.html");
-    g_autofree char *bundle = quoted_path(folder, "bundle.tar.gz");
+    g_autofree char *bundle = quoted_path(folder, BUNDLE_NAME);
 
     print_findings(report, true);
     print_findings(report, false);
     print_notes(report);
+    if (fact_is(report->facts, "state", "stopped") && facts_are_reduced(report->facts))
+        print_row("stopped", "by a signal, so answers may be missing; --resume goes on");
+    if (spared)
+        print_row("kept", "the earlier, finished result in %s; this run's files are in %s", spared,
+                  folder);
     if (!report_file(report, "report.md"))
         return;
     print_row("look at", "%s", html);
-    if (!fact(report->facts, "rejection"))
+    if (report_is_fit_to_file(report))
         print_row("report", "%s; attach %s", markdown, bundle);
+    else if (!fact(report->facts, "rejection"))
+        print_row("report", "%s is unfinished; let the run finish before you file it", markdown);
 }
 
 void report_print_compiles(const Report *report, const char *command)

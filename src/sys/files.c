@@ -94,6 +94,32 @@ bool file_write_scratch(const char *path, const char *text, GError **error)
     return true;
 }
 
+bool file_copy(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *bytes = NULL;
+    struct stat status;
+    gsize length;
+
+    if (!make_parent(to, error))
+        return false;
+    if (stat(from, &status) != 0)
+        return error_set(error, ERROR_MACHINE, "cannot read %s: %s", from, g_strerror(errno));
+    if (!g_file_get_contents(from, &bytes, &length, &cause) ||
+        !g_file_set_contents(to, bytes, (gssize)length, &cause))
+        return error_set(error, ERROR_MACHINE, "%s", cause->message);
+    chmod(to, status.st_mode & 0777);
+    return true;
+}
+
+char *file_checksum(const char *path)
+{
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+
+    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : g_strdup("");
+}
+
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
                         G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *walk)
 {
@@ -154,6 +180,18 @@ char *path_absolute(const char *path, const char *directory)
             g_string_append(g_string_append_c(kept, '/'), *part);
     }
     return g_strdup(kept->len > 0 ? kept->str : "/");
+}
+
+char *path_real(const char *path)
+{
+    char *real = realpath(path, NULL);
+
+    return real ? real : g_strdup(path);
+}
+
+bool path_stays_below(const char *path)
+{
+    return !text_matches(path, "\\A/|(\\A|/)\\.\\.(/|\\z)");
 }
 
 const char *path_below(const char *path, const char *directory)

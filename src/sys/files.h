@@ -23,6 +23,12 @@ bool file_write(const char *path, const char *text, GError **error);
 /* The same for a file in a scratch folder, which need not survive a crash. */
 bool file_write_scratch(const char *path, const char *text, GError **error);
 
+/* With its mode, making its folder first. */
+bool file_copy(const char *from, const char *to, GError **error);
+
+/* Of its bytes. Empty when `path` is NULL or cannot be read. */
+char *file_checksum(const char *path);
+
 bool folder_make(const char *path, GError **error);
 void folder_remove(const char *path);
 bool folder_holds(const char *folder, const char *name);
@@ -34,6 +40,12 @@ Words *folder_glob(const char *folder, const char *pattern);
 /* `path` as seen from `directory` (NULL: the working one), without "." and ".." parts. A link is
  * resolved only where ".." follows it. */
 char *path_absolute(const char *path, const char *directory);
+
+/* With every link resolved; as it is, when there is no such file. */
+char *path_real(const char *path);
+
+/* Whether `path` is relative and has no ".." part. */
+bool path_stays_below(const char *path);
 
 /* The part of `path` below `directory`, or NULL when it lies elsewhere. */
 const char *path_below(const char *path, const char *directory);

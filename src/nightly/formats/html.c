@@ -38,10 +38,11 @@ static void add_report_links(GString *page, const Night *night, const Group *gro
     static const char *const names[] = {"report.html", "repro.cu", "repro.ptx", "bundle.tar.gz"};
     g_autofree char *excuse = phrase_no_report(night, group);
 
+    /* Of an unfinished run, only the page that says so. */
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = group_file(night, group, names[i]);
 
-        if (path)
+        if (path && (i == 0 || !phrase_unfinished(group)))
             page_add(page, "<a class=\"status\" href=\"%s\">%s</a> ", path, names[i]);
     }
     page_add(page, "<span class=\"dim\">%s</span>", excuse);

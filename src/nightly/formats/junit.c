@@ -48,7 +48,9 @@ static CaseEnding ending_of_cell(const Cell *cell)
 static void add_cell(Suite *suite, const Cell *cell)
 {
     g_autofree char *name = g_strjoin(" ", cell->column->label, cell->variant, NULL);
-    g_autofree char *message = phrase_detail(cell);
+    g_autofree char *detail = phrase_detail(cell);
+    g_autofree char *message =
+        detail ? g_strjoin("; ", detail, phrase_unfinished(cell->group), NULL) : NULL;
     g_autofree char *details = g_strjoin("\n", cell->command ? cell->command : "",
                                          cell->group ? cell->result->outcome->log : NULL, NULL);
 

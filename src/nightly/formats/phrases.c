@@ -84,12 +84,22 @@ char *group_report(const Night *night, const Group *group)
     return path;
 }
 
+const char *phrase_unfinished(const Group *group)
+{
+    if (!group || group->reduction != REDUCTION_UNFINISHED)
+        return NULL;
+    return group->members->len ? "the reduction is unfinished, and goes on the next night"
+                               : "the reduction is unfinished";
+}
+
 char *phrase_no_report(const Night *night, const Group *group)
 {
     g_autofree char *report = group_report(night, group);
 
     if (report)
         return NULL;
+    if (group->reduction == REDUCTION_UNFINISHED)
+        return g_strdup(phrase_unfinished(group));
     if (group->reduction == REDUCTION_FAILED)
         return g_strdup_printf("could not be reduced; see " GROUPS_NAME "/%s.log", group->id);
     if (group->reduction == REDUCTION_DONE)

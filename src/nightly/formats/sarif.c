@@ -32,7 +32,8 @@ static void add_failure(Sarif *sarif, const Night *night, const Cell *cell)
     bool points_within = failure->file && path_below(failure->file, night->corpus->root);
     g_autofree char *name = phrase_cell(night, cell);
     g_autofree char *detail = phrase_detail(cell);
-    g_autofree char *message = g_strdup_printf("%s: %s (%s)", name, detail, cell->group->id);
+    g_autofree char *group = g_strjoin(": ", cell->group->id, phrase_unfinished(cell->group), NULL);
+    g_autofree char *message = g_strdup_printf("%s: %s (%s)", name, detail, group);
     g_autoptr(Words) identity = words_of(cell->group->id, cell->kernel->name, cell->variant, NULL);
     g_autofree char *fingerprint = digest_of_words(identity);
     /* GitHub shows no result that lacks a line. */

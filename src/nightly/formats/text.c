@@ -84,6 +84,17 @@ static void add_notices(GString *text, const Night *night)
         add_row(text, "", STATUS_PASS, "and %u more", unchecked->len - NAMES_SHOWN);
 }
 
+/* A known group has no row among the changes, which say it of the others. */
+static void add_unfinished(GString *text, const Night *night)
+{
+    for (guint i = 0; i < night->groups->len; i++) {
+        const Group *group = night->groups->pdata[i];
+
+        if (group->status == STATUS_KNOWN && phrase_unfinished(group))
+            add_row(text, "known", STATUS_KNOWN, "%s: %s", group->id, phrase_unfinished(group));
+    }
+}
+
 static void add_totals(GString *text, const Night *night)
 {
     g_autoptr(GPtrArray) groups = groups_to_report(night);
@@ -117,6 +128,7 @@ char *night_text(const Night *night)
     add_changes(text, night);
     add_notices(text, night);
     g_string_append(text, text->len > heading ? "\n" : "nothing has changed\n\n");
+    add_unfinished(text, night);
     add_totals(text, night);
     add_row(text, "report", STATUS_PASS, "%s", page);
     return g_string_free(text, FALSE);
