@@ -337,3 +337,13 @@ def test_newer_or_damaged_history_is_refused_and_kept(tmp_path, name, text, mess
     stored = write(tmp_path / "out" / name, text)
     assert message in ptxbisect("corpus", corpus, "--out", "out", expect=2).stderr
     assert stored.read_text() == text
+
+
+def test_a_header_that_only_has_include_asks_about_is_noticed(tmp_path):
+    source = '#if !__has_include("config.h")\n#error not configured\n#endif\n'
+    corpus = make_corpus(tmp_path / "k", {"a.cu": source})
+    arguments = [corpus, "--no-checks", "--cuda", toolkit(), "-ptx"]
+    write(corpus / "config.h", "")
+    assert statuses(night(*arguments, expect=0)) == {"a.cu": "pass"}
+    (corpus / "config.h").unlink()
+    assert statuses(night(*arguments, expect=1)) == {"a.cu": "new"}

@@ -2,6 +2,7 @@
 #include "nightly/fingerprint.h"
 
 #include "sys/files.h"
+#include "sys/text.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct Fingerprints {
     gint64 began_us;
     GMutex lock;
     GHashTable *files, *programs, *header_lists; /* each to a digest */
+    GHashTable *questions; /* a file to the headers that it asks about, one a line */
 };
 
 Fingerprints *fingerprints_new(const Corpus *corpus, const char *version)
@@ -36,6 +38,7 @@ Fingerprints *fingerprints_new(const Corpus *corpus, const char *version)
     prints->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     prints->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     prints->header_lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    prints->questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return prints;
 }
 
@@ -175,6 +178,35 @@ static void add_namesakes(Words *parts, const Words *folders, const char *name)
     }
 }
 
+static const char *questions_of(Fingerprints *prints, const char *path)
+{
+    const char *known = recall(prints, prints->questions, path);
+
+    if (known)
+        return known;
+
+    g_autofree char *text =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_text(path, NULL) : NULL;
+    g_autoptr(Words) names =
+        text && strstr(text, "__has_include")
+            ? text_capture_all(text, "__has_include(?:_next)?\\s*\\(\\s*[<\"]([^>\"\\n]+)")
+            : words_new();
+    return remember(prints, prints->questions, path, words_join(names, "\n"));
+}
+
+/* A header that __has_include asks about changes the compile by being there, unread. */
+static void add_answers(Fingerprints *prints, Words *parts, const Words *folders, const char *path)
+{
+    g_auto(GStrv) names = g_strsplit(questions_of(prints, path), "\n", -1);
+    g_autoptr(Words) beside = words_new();
+
+    g_ptr_array_add(beside, g_path_get_dirname(path));
+    for (char **name = names; *name; name++) {
+        add_namesakes(parts, folders, *name);
+        add_namesakes(parts, beside, *name);
+    }
+}
+
 static char *digest_of_headers(Fingerprints *prints, const Words *headers, const Words *folders)
 {
     g_autoptr(Words) parts = words_new();
@@ -184,6 +216,7 @@ static char *digest_of_headers(Fingerprints *prints, const Words *headers, const
         g_autofree char *base = g_path_get_basename(header);
 
         words_add(parts, source_digest(prints, header));
+        add_answers(prints, parts, folders, header);
         add_namesakes(parts, folders, base);
         for (guint j = 0; j < folders->len; j++)
             add_namesakes(parts, folders, path_below(header, words_at(folders, j)));
@@ -209,6 +242,7 @@ char *fingerprint_contents(Fingerprints *prints, const Invocation *invocation,
             path_absolute(words_at(invocation->inputs, i), invocation->directory);
 
         words_add(parts, source_digest(prints, path));
+        add_answers(prints, parts, folders, path);
     }
     return digest_of_words(parts);
 }
@@ -237,5 +271,6 @@ void fingerprints_free(Fingerprints *prints)
     g_hash_table_unref(prints->files);
     g_hash_table_unref(prints->programs);
     g_hash_table_unref(prints->header_lists);
+    g_hash_table_unref(prints->questions);
     g_free(prints);
 }

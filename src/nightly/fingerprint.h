@@ -17,7 +17,8 @@ char *fingerprint_toolkit(Fingerprints *prints, const Toolkit *toolkit);
 /* What is asked for: the toolkit, host compiler, environment, command and limits. */
 char *fingerprint_command(Fingerprints *prints, const Invocation *invocation, Limits limits);
 
-/* What is read: the inputs, `headers`, and any file that would now be found in place of one. */
+/* What is read: the inputs, `headers`, and any file that would now be found in place of one, or
+ * that __has_include asks about. */
 char *fingerprint_contents(Fingerprints *prints, const Invocation *invocation,
                            const char *headers_id, const Words *headers);
 
