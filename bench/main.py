@@ -17,8 +17,10 @@ import peers
 import plot
 import sections
 import tables
-from cases import ROOT, failing_cases
+from cases import ROOT, Case, failing_cases
 from results import Results
+
+CORPUS = ROOT / "corpus"
 
 
 class Section(NamedTuple):
@@ -27,6 +29,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = {
+    "projects": Section(sections.projects, tables.projects),
     "corpus": Section(sections.corpus, tables.corpus),
     "peers": Section(sections.other_reducers, tables.peers),
     "jobs": Section(sections.one_job, tables.jobs),
@@ -59,23 +62,27 @@ def write_page(page: Path, results: Results) -> None:
         page.with_name("benchmark.svg").write_text(plot.size_over_time(results))
 
 
-def parse_options(case_names: list[str]) -> argparse.Namespace:
-    def among(known: list[str]) -> Callable[[str], list[str]]:
-        def split(given: str) -> list[str]:
-            if not set(given.split(",")) <= set(known):
-                raise argparse.ArgumentTypeError(f"choose from {', '.join(known)}")
-            return given.split(",")
+def with_commas(given: str) -> list[str]:
+    return list(filter(None, given.split(",")))
 
-        return split
 
+def chosen_cases(folder: Path, names: list[str] | None) -> list[Case]:
+    """In the order of the names, so that a run that is cut short has done the first ones."""
+    cases = {case.name: case for case in failing_cases(folder)}
+    return [cases[name] for name in (cases if names is None else names) if name in cases]
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
     build = Path(os.environ.get("PTXBISECT_BUILD", ROOT / "build"))
     lanes, cores = list(peers.LANES), len(os.sched_getaffinity(0))
+    capped = "for each peer's run, and for ours on a project"
     add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
-    add("--cases", type=among(case_names), default=case_names, help="from corpus/, with commas")
-    add("--lanes", type=among(lanes), default=lanes, help=f"of {','.join(lanes)}")
-    add("--cap", type=float, default=300, metavar="S", help="for each peer's run (default: 300)")
+    add("--cases", type=with_commas, help="of corpus/ and the projects, with commas (default: all)")
+    add("--projects", type=Path, default=ROOT / "bench/projects", metavar="DIR", help="their cases")
+    add("--lanes", type=with_commas, default=lanes, help=f"of {','.join(lanes)}; '' for none")
+    add("--cap", type=float, default=300, metavar="S", help=f"{capped} (default: 300)")
     add("--jobs", type=int, default=cores, metavar="N", help="for every reducer (default: cores)")
     add("--repeats", type=int, default=3, metavar="N", help="where a median is taken (default: 3)")
     add("--args", type=shlex.split, default=[], help="for checks.py, nightly.py or launch.py")
@@ -84,8 +91,10 @@ def parse_options(case_names: list[str]) -> argparse.Namespace:
     add("--page", type=Path, default=ROOT / "docs/benchmark.md", metavar="FILE")
     add("--write-only", action="store_true", help="measure nothing; write the stored results")
     options = parser.parse_args()
-    if not set(options.sections) <= set(SECTIONS):
-        parser.error(f"the sections are {', '.join(SECTIONS)}")
+    cases = [case.name for folder in (CORPUS, options.projects) for case in failing_cases(folder)]
+    for what, known in (("sections", list(SECTIONS)), ("cases", cases), ("lanes", lanes)):
+        if not set(getattr(options, what) or []) <= set(known):
+            parser.error(f"the {what} are {', '.join(known)}")
     if min(options.cap, options.jobs, options.repeats) <= 0:
         parser.error("--cap, --jobs and --repeats must be above 0")
     return options
@@ -94,12 +103,12 @@ def parse_options(case_names: list[str]) -> argparse.Namespace:
 def main() -> int:
     # As an exception, so that the command being measured is stopped too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    cases = failing_cases()
-    options = parse_options(list(cases))
+    options = parse_options()
     results = Results(options.results)
     bench = sections.Bench(
         binary=options.binary.resolve(),
-        cases=[cases[name] for name in options.cases],
+        cases=chosen_cases(CORPUS, options.cases),
+        projects=chosen_cases(options.projects, options.cases),
         lanes=options.lanes,
         jobs=options.jobs,
         cap_seconds=options.cap,

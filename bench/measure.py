@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import os
 import re
 import signal
@@ -11,14 +12,16 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from resource import struct_rusage
-from typing import TypeVar
+from typing import IO, TypeVar
 
 PR_SET_CHILD_SUBREAPER = 36
+HOUR = 3600
 GRACE_SECONDS = 5
+POLL_SECONDS = 0.1
 Timed = TypeVar("Timed")
 
 
@@ -30,6 +33,19 @@ class Run:
     cpu_seconds: float
     own_seconds: float  # of CPU, in the command's own process
     peak_mb: int  # of the largest single process
+    growth: list[tuple[float, int]]  # how many bytes the log had, and since when
+
+    def ending(self) -> str:
+        if self.status is None:
+            return f"still running after {self.seconds:.0f} s"
+        return f"exit {self.status}: {' '.join(self.log.split())[-160:]}"
+
+    def timed_lines(self) -> Iterator[tuple[float, str]]:
+        """Each line of the log, with the time by which it had been printed."""
+        end = 0
+        for line in self.log.splitlines(keepends=True):
+            end += len(line.encode())
+            yield next((since for since, size in self.growth if size >= end), self.seconds), line
 
 
 def count_tokens(text: str) -> int:
@@ -84,7 +100,31 @@ def wait(child: subprocess.Popen[bytes], limit: float) -> tuple[struct_rusage, f
     return usage, own_seconds
 
 
-def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
+@contextlib.contextmanager
+def polling(look: Callable[[float], None]) -> Iterator[None]:
+    """Calls `look` again and again in the background, with the seconds since the block began."""
+    start, done = time.monotonic(), threading.Event()
+
+    def poll() -> None:
+        while not done.wait(POLL_SECONDS):
+            look(time.monotonic() - start)
+
+    poller = threading.Thread(target=poll)
+    poller.start()
+    try:
+        yield
+    finally:
+        done.set()
+        poller.join()
+
+
+def note_growth(log: IO[bytes], growth: list[tuple[float, int]], seconds: float) -> None:
+    size = os.fstat(log.fileno()).st_size
+    if size > growth[-1][1]:
+        growth.append((seconds, size))
+
+
+def run(argv: Sequence[str | Path], folder: Path, limit: float = HOUR) -> Run:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
         start = time.monotonic()
@@ -97,8 +137,10 @@ def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
             stderr=log,
             start_new_session=True,
         )
-        usage, own_seconds = wait(child, limit)
-        seconds = time.monotonic() - start
+        growth = [(0.0, 0)]
+        with polling(functools.partial(note_growth, log, growth)):
+            usage, own_seconds = wait(child, limit)
+            seconds = time.monotonic() - start
         if seconds >= limit:
             signal_group(child.pid, signal.SIGKILL)
         usages = [usage, *reap_orphans()]
@@ -110,6 +152,7 @@ def run(argv: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run:
             cpu_seconds=sum(usage.ru_utime + usage.ru_stime for usage in usages),
             own_seconds=own_seconds,
             peak_mb=max(usage.ru_maxrss for usage in usages) // 1024,
+            growth=growth,
         )
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from cases import Case
-from measure import Run, count_tokens, run
+from measure import HOUR, Run, count_tokens, run
 from results import Row
 
 
@@ -18,6 +19,26 @@ def faults_of_run(case: Case, out: Path, report: dict[str, Any]) -> list[str]:
     if case.stage == "ptxas" and not case.input.endswith(".ptx"):
         faults += case.faults_of(out / ptx["file"], ptx["args"], False) if ptx else ["no repro.ptx"]
     return faults
+
+
+def shown_culprits(result: Run) -> list[tuple[float, str]]:
+    """Each FILE:LINE that the terminal gave as the culprit, and when."""
+    lines = result.timed_lines()
+    rows = ((seconds, re.match(r"culprit +(.*?:\d+)\b", line)) for seconds, line in lines)
+    return [(seconds, found[1]) for seconds, found in rows if found]
+
+
+def culprit_faults(case: Case, result: Run, report: dict[str, Any]) -> list[str]:
+    """A wrong line counts even if it was taken back later: someone may have acted on it."""
+    first = [f"{entry['file']}:{entry['line']}" for entry in report.get("culprits", [])[:1]]
+    named = [*(place for _, place in shown_culprits(result)), *first]
+    wrong = dict.fromkeys(Path(place).name for place in named if not case.is_culprit(place))
+    return [f"blames {place}" for place in wrong] + ([] if first else ["names no culprit"])
+
+
+def culprit_figures(case: Case, result: Run) -> Row:
+    times = [seconds for seconds, place in shown_culprits(result) if case.is_culprit(place)]
+    return {"culprit_seconds": round(times[0], 2)} if times else {}
 
 
 def figures(result: Run, stats: dict[str, Any], tokens: int) -> Row:
@@ -39,20 +60,22 @@ def figures(result: Run, stats: dict[str, Any], tokens: int) -> Row:
     }
 
 
-def reduce(binary: Path, case: Case, jobs: int, full: bool = False) -> Row:
-    """A row with only "faults" when there is no reproducer."""
+def reduce(binary: Path, case: Case, jobs: int, full: bool = False, cap: float = HOUR) -> Row:
+    """A row without "seconds" when there is no reproducer."""
     options = [f"-j{jobs}"] if full else [f"-j{jobs}", "--reduce-only"]
     if case.memory_mb:
         options += ["--memory-limit", str(case.memory_mb)]
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch) / "out"
         command = [str(case.compiler), *case.args, case.input]
-        result = run([binary, "--out", out, *options, "--", *command], case.copy_to(scratch))
+        result = run([binary, "--out", out, *options, "--", *command], case.copy_to(scratch), cap)
+        row = culprit_figures(case, result)
         if result.status != 0:
-            return {"faults": [f"exit {result.status}: {' '.join(result.log.split())[-160:]}"]}
+            return {**row, "faults": [result.ending()]}
         report = json.loads((out / "report.json").read_text())
         tokens = count_tokens((out / report["repro"]["file"]).read_text(errors="replace"))
-        row = figures(result, report["stats"], tokens)
+        row |= figures(result, report["stats"], tokens)
         if full:
             row["workarounds"] = len(report.get("workarounds", []))
-        return {**row, "faults": faults_of_run(case, out, report)}
+        faults = culprit_faults(case, result, report) if case.culprit else []
+        return {**row, "faults": faults + faults_of_run(case, out, report)}

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import shlex
 import subprocess
 import tempfile
-import threading
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from cases import DEFAULT_MEMORY_MB, Case
-from measure import count_tokens, run
+from measure import count_tokens, polling, run
 from results import Row
 
 OURS = "ptxbisect"
 LANES = {"cvise-plain": "C-Vise, plain", "cvise-expert": "C-Vise, expert", "shrinkray": "Shrinkray"}
+# bench/run installs this Python. -P keeps our modules from hiding Shrinkray's.
+SHRINKRAY = ["shrinkray-python", "-P", str(Path(__file__).with_name("offline_shrinkray.py"))]
 PLOTTED_POINTS = 40
 Version = tuple[float, bytes]
 
 
+def is_device_failure(case: Case) -> bool:
+    return case.stage in ("cicc", "ptxas") and case.input.endswith(".cu")
+
+
 def can_run(lane: str, case: Case) -> bool:
-    is_device_failure = case.stage in ("cicc", "ptxas") and case.input.endswith(".cu")
-    return lane != "cvise-expert" or is_device_failure
+    """A project's failure lies among its headers, which a plain lane would never touch."""
+    if case.packages:
+        return lane != "cvise-plain"
+    return lane != "cvise-expert" or is_device_failure(case)
 
 
 def prepare_plain(case: Case, folder: Path) -> tuple[Path, str]:
@@ -32,12 +39,37 @@ def prepare_plain(case: Case, folder: Path) -> tuple[Path, str]:
     return folder / case.input, shlex.join([str(case.compiler), *headers, *case.args, case.input])
 
 
-def prepare_expert(case: Case, folder: Path) -> tuple[Path, str]:
+def prepare_device_pass(case: Case, folder: Path) -> tuple[Path, str]:
     """The device pass, preprocessed once, and named .cpp since clang_delta refuses .cu."""
     nvcc = [str(case.compiler), *(arg for arg in case.args if arg != "-c")]
     preprocess = [*nvcc, "-E", "-Xcompiler", "-P", case.input, "-o", "k.cpp"]
     subprocess.run(preprocess, cwd=folder, check=True)
     return folder / "k.cpp", "cp k.cpp k.cup; " + shlex.join([*nvcc, "-cubin", "k.cup"])
+
+
+def prepare_host_pass(case: Case, folder: Path) -> tuple[Path, str]:
+    """The host pass, preprocessed once, for those of nvcc's own commands that the failure needs."""
+    dry_run = [str(case.compiler), "--dryrun", "--keep", *case.args, case.input]
+    plan = subprocess.check_output(dry_run, cwd=folder, stderr=subprocess.STDOUT, text=True)
+
+    def find(pattern: str) -> str:
+        return str(re.findall(pattern, plan, flags=re.M)[0])
+
+    path = "export PATH=" + shlex.quote(find(r"^#\$ PATH=(.*)"))
+    preprocess = find(r'^#\$ (.* -E .*) -o ".*\.cpp4\.ii"')
+    subprocess.run(f"{path}; {preprocess} -P -o k.cpp", shell=True, cwd=folder, check=True)
+    steps = [path, "cp k.cpp " + find(r' -o (".*\.cpp4\.ii")'), find(r"^#\$ (cudafe\+\+ .*)")]
+    if case.stage == "host":
+        # The stub comes from cicc. An empty one saves the whole device side.
+        steps.append("touch " + find(r'^#\$ cudafe.* --stub_file_name (".*?")'))
+        steps.append(find(r"^#\$ (.* -c -x c\+\+ .*)") + " -fsyntax-only")
+    return folder / "k.cpp", " && ".join(steps)
+
+
+def prepare(lane: str, case: Case, folder: Path) -> tuple[Path, str]:
+    if lane != "cvise-expert" and not case.packages:
+        return prepare_plain(case, folder)
+    return (prepare_device_pass if is_device_failure(case) else prepare_host_pass)(case, folder)
 
 
 def write_test(case: Case, folder: Path, command: str) -> Path:
@@ -54,7 +86,8 @@ def write_test(case: Case, folder: Path, command: str) -> Path:
 def peer_command(lane: str, test: Path, subject: Path, jobs: int) -> list[str]:
     if lane == "shrinkray":
         options = ["--ui=basic", "--no-history", "--input-type=basename", f"--parallelism={jobs}"]
-        return ["shrinkray", *options, str(test), subject.name]
+        options += ["--no-llm", "--assume-deterministic", "--formatter=none"]
+        return [*SHRINKRAY, *options, str(test), subject.name]
     return ["cvise", "-n", str(jobs), "--skip-key-off", str(test), subject.name]
 
 
@@ -62,24 +95,18 @@ def peer_command(lane: str, test: Path, subject: Path, jobs: int) -> list[str]:
 def watched(path: Path) -> Iterator[list[Version]]:
     """Each content that the file has, and since when. Tokens are counted after the run."""
     versions = [(0.0, path.read_bytes())]
-    start, done = time.monotonic(), threading.Event()
+    seen = path.stat().st_mtime_ns
 
-    def watch() -> None:
-        seen = path.stat().st_mtime_ns
-        while not done.wait(0.1):
-            with contextlib.suppress(FileNotFoundError):
-                changed = path.stat().st_mtime_ns
-                if changed != seen and (content := path.read_bytes()):
-                    versions.append((time.monotonic() - start, content))
-                    seen = changed
+    def look(seconds: float) -> None:
+        nonlocal seen
+        with contextlib.suppress(FileNotFoundError):
+            changed = path.stat().st_mtime_ns
+            if changed != seen and (content := path.read_bytes()):
+                versions.append((seconds, content))
+                seen = changed
 
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
+    with polling(look):
         yield versions
-    finally:
-        done.set()
-        watcher.join()
 
 
 def size_history(versions: list[Version]) -> list[tuple[float, int]]:
@@ -98,19 +125,21 @@ def size_history(versions: list[Version]) -> list[tuple[float, int]]:
 def reduce(lane: str, case: Case, jobs: int, cap_seconds: float) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         folder = case.copy_to(scratch)
-        prepare = prepare_expert if lane == "cvise-expert" else prepare_plain
-        subject, command = prepare(case, folder)
+        subject, command = prepare(lane, case, folder)
         test = write_test(case, folder, command)
         (folder / "calls").touch()
         with watched(subject) as versions:
             result = run(peer_command(lane, test, subject, jobs), folder, cap_seconds)
         if result.status:
-            return {"faults": [f"exit {result.status}: {' '.join(result.log.split())[-160:]}"]}
+            return {"faults": [result.ending()]}
         tests = (folder / "calls").stat().st_size
         if result.status is None:
             # A peer that is interrupted while it writes can leave the file empty.
             versions = [version for version in versions if version[0] <= cap_seconds]
             subject.write_bytes(versions[-1][1])
+        # Checking what is still the input would cost a compile and show nothing.
+        is_untouched = result.status is None and subject.read_bytes() == versions[0][1]
+        still_fails = is_untouched or run([test], folder).status == 0
         history = size_history([*versions, (result.seconds, subject.read_bytes())])
         return {
             "seconds": round(result.seconds, 2),
@@ -120,5 +149,5 @@ def reduce(lane: str, case: Case, jobs: int, cap_seconds: float) -> Row:
             "peak_mb": result.peak_mb,
             "stopped": result.status is None,
             "history": history,
-            "faults": [] if run([test], folder).status == 0 else ["does not fail any more"],
+            "faults": [] if still_fails else ["does not fail any more"],
         }

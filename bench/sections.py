@@ -29,6 +29,7 @@ SLEEP_SECONDS = 0.25
 class Bench:
     binary: Path
     cases: list[Case]
+    projects: list[Case]
     lanes: list[str]
     jobs: int
     cap_seconds: float
@@ -53,15 +54,37 @@ def corpus(bench: Bench) -> None:
         bench.results.add("corpus", case.name, {**row, "input": case.input})
 
 
+def race_peers(bench: Bench, section: str, case: Case) -> None:
+    for lane in bench.lanes:
+        if peers.can_run(lane, case):
+            row = peers.reduce(lane, case, bench.jobs, bench.cap_seconds)
+            bench.results.add(section, f"{case.name}/{lane}", row)
+
+
+def projects(bench: Bench) -> None:
+    """Everything runs once, the original too: one compile takes as long as a corpus case's run."""
+    for case in bench.projects:
+        original = case.compile_original()
+        fails = case.fails_as(original)
+        row: Row = {"faults": ["the case itself does not fail here"]}
+        if fails:
+            row = ours.reduce(bench.binary, case, bench.jobs, cap=bench.cap_seconds)
+        row.pop("history", None)
+        row |= {"one_compile": round(original.seconds, 3), "stage": case.stage}
+        # The peers' figures of another run would not be comparable.
+        for lane in peers.LANES:
+            bench.results.rows("projects").pop(f"{case.name}/{lane}", None)
+        bench.results.add("projects", f"{case.name}/{peers.OURS}", {**row, "toolkit": case.toolkit})
+        if fails:
+            race_peers(bench, "projects", case)
+
+
 def other_reducers(bench: Bench) -> None:
     """Our side is timed here too, since the corpus section may come from another machine."""
     for case in bench.cases:
         own = [ours.reduce(bench.binary, case, bench.jobs) for _ in range(bench.repeats)]
         bench.results.add("peers", f"{case.name}/{peers.OURS}", median_row(own))
-        for lane in bench.lanes:
-            if peers.can_run(lane, case):
-                row = peers.reduce(lane, case, bench.jobs, bench.cap_seconds)
-                bench.results.add("peers", f"{case.name}/{lane}", row)
+        race_peers(bench, "peers", case)
 
 
 def beside_usual(bench: Bench, section: str, jobs: int, full: bool) -> None:

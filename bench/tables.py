@@ -19,13 +19,14 @@ OWN_PEAK: Column = ("Own MB", lambda row: f"{row['own_peak_mb']:,}")
 PEAK: Column = ("Peak MB", lambda row: f"{row['peak_mb']:,}")
 
 
-def table(first: str, rows: Rows, columns: list[Column]) -> str:
+def table(first: str, rows: Rows, columns: list[Column], needs: str = "seconds") -> str:
+    """A row that lacks the key `needs` has no figures, only faults."""
     lines = [
         [first, *(title for title, _ in columns), "Check"],
         ["---", *["--:"] * len(columns), "---"],
     ]
     for name, row in rows.items():
-        cells = [cell(row) if "seconds" in row else "" for _, cell in columns]
+        cells = [cell(row) if needs in row else "" for _, cell in columns]
         lines.append([name, *cells, "; ".join(row["faults"]).replace("|", "\\|") or "holds"])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
@@ -59,6 +60,71 @@ def corpus(results: Results) -> str:
             f" ({with_libclang:.0%} with libclang)."
         )
     return paragraphs(table("Case", rows, columns), summary)
+
+
+def project_rows(results: Results) -> Rows:
+    """Ours for each case, with the peers' rows under their lanes and their faults among ours."""
+    stored = results.rows("projects")
+    rows: Rows = {}
+    for case in sorted({key.split("/")[0] for key in stored}):
+        ours = stored[f"{case}/{OURS}"]
+        lanes = {lane: stored[f"{case}/{lane}"] for lane in LANES if f"{case}/{lane}" in stored}
+        theirs = [f"{LANES[lane]}: {fault}" for lane in lanes for fault in lanes[lane]["faults"]]
+        rows[case] = {**ours, **finished(lanes), "faults": ours["faults"] + theirs}
+        rows[case]["holds"] = not ours["faults"]
+    return rows
+
+
+def given(key: str, cell: Callable[[Row], str]) -> Callable[[Row], str]:
+    return lambda row: cell(row) if key in row else ""
+
+
+def culprit_cost(row: Row) -> float:
+    return float(row["culprit_seconds"] / row["one_compile"])
+
+
+def peer_column(title: str, lane: str) -> Column:
+    def cell(row: Row) -> str:
+        peer = row[lane]
+        first, ending = peer["history"][0][1], " (cap)" if peer["stopped"] else ""
+        return f"{peer['tokens']:,} of {first:,} at {peer['seconds']:.0f} s{ending}"
+
+    return (title, given(lane, cell))
+
+
+def projects_summary(rows: list[Row]) -> str:
+    summary = f"{sum(row['holds'] for row in rows)} of {len(rows)} cases hold."
+    ended = [row for row in rows if "seconds" in row]
+    if ended:
+        costs, sizes = [cost(row) for row in ended], [row["tokens"] for row in ended]
+        summary += (
+            f" The {len(ended)} reproducers have {min(sizes):,} to {max(sizes):,} tokens; their"
+            f" median cost is {statistics.median(costs):.1f} compiles,"
+            f" the highest {max(costs):.1f}."
+        )
+    shown = [culprit_cost(row) for row in rows if "culprit_seconds" in row]
+    if shown:
+        summary += (
+            f" The right line is shown on {len(shown)},"
+            f" after a median of {statistics.median(shown):.1f} compiles."
+        )
+    return summary
+
+
+def projects(results: Results) -> str:
+    rows = project_rows(results)
+    columns: list[Column] = [
+        ("Fails in", lambda row: f"{row['stage']} {row['toolkit']}"),
+        ("One compile s", lambda row: f"{row['one_compile']:.1f}"),
+        ("Culprit at", given("culprit_seconds", lambda row: f"{culprit_cost(row):.1f}")),
+        ("Cost", given("seconds", lambda row: f"{cost(row):.1f}")),
+        *((title, given("seconds", cell)) for title, cell in (WALL, TOKENS)),
+        peer_column("C-Vise's tokens", "cvise-expert"),
+        peer_column("Shrinkray's tokens", "shrinkray"),
+    ]
+    return paragraphs(
+        table("Case", rows, columns, needs="one_compile"), projects_summary(list(rows.values()))
+    )
 
 
 def race(peer: Row, ours: Row) -> Row:
