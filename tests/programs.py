@@ -86,6 +86,15 @@ STATEMENTS = [
     "#ifdef OTHER\nlog_it(which(V));\n#endif",
 ]
 CONSTANTS = ["int k = 3", "long k = 9", "int k = SIZE", "int k = sizeof(real)", "int k = char(260)"]
+TEMPLATE = """template <class T> __device__ int generic(T x)
+{
+constexpr int k = sizeof(T);
+auto copy = x;
+T one = x;
+T other = copy;
+return sizeof(Table<k>) + int(one * 2) + int(other * 2);
+}
+"""
 
 
 class Writer:
@@ -139,7 +148,11 @@ def generate(chance, functions):
         body = writer.block(["a", "b"], 4)
         text += f"__device__ void f{i}(int a, int b, int *p, const Noisy &loud)\n"
         text += f"{{\n{{\n{body}\n}}\nlog_it(a);\nlog_it(b);\n}}\n"
-    calls = "".join(f'f{i}(1, 2, cells, loud);\nprintf(" in f{i}\\n");\n' for i in range(functions))
+    text += TEMPLATE
+    calls = "log_it(generic(2.5));\nlog_it(generic(loud));\nlog_it(generic(7));\n"
+    calls += "".join(
+        f'f{i}(1, 2, cells, loud);\nprintf(" in f{i}\\n");\n' for i in range(functions)
+    )
     return HEADER, text + f"__device__ void all()\n{{\nNoisy loud(1);\n{calls}}}\n" + MAIN
 
 

@@ -55,6 +55,21 @@ def test_all_rewritten_code_compiles():
     run(nvcc(), "-ptx", "-rdc=true", write("all.cu", spaces + expected("explicit-type")), expect=0)
 
 
+def test_a_file_that_is_read_twice_is_left_alone(rewrites):
+    text = """#ifndef T
+#define T int
+#include "twice.cpp"
+#undef T
+#define T float
+#include "twice.cpp"
+#else
+T same(T x) { return x; }
+#endif
+"""
+    rewrites("no-op", write("twice.cpp", text))
+    assert rewritten("no-op") == text
+
+
 def test_broken_code_trips_no_kind(rewrites):
     words = re.findall(r"\w+|\s+|.", "".join((FOLDER / f"{k}.cu").read_text() for k in KINDS))
     for seed in range(3):

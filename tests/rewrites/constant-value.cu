@@ -46,3 +46,5 @@ int configured()
     return sizeof(Row<int, bins>) + sizeof(Row<int, derived>) + sizeof(Row<int, deep>) +
            sizeof(Row<int, bytes>) + sizeof(Row<int, hidden>);
 }
+int instances() { return sum<1>(0) + sum<2>(0); }
+template int sum<3>(int);

@@ -30,3 +30,7 @@ __device__ void hidden()
     // This stays: its type has no name from outside.
     auto local = Pair{1};
 }
+// These stay, whichever instances there are.
+template <class T> struct Box { __device__ void open(T value) { auto copy = value; } };
+template struct Box<int>;
+__device__ void instances() { types(nullptr, 1); [](auto value) { auto copy = value; }(1); }

@@ -118,7 +118,9 @@ int request_rewrites(int argc, char **argv)
         return 2;
 
     g_autoptr(Words) arguments = words_from_strv(argv + 3);
-    Parser parser = {clang_createIndex(1, 0),
+    /* With the index's first argument set, instantiations would be listed beside their templates,
+     * and a rewrite for one would be made for all. */
+    Parser parser = {clang_createIndex(0, 0),
                      argv[1],
                      .is_cuda = !g_str_equal(argv[2], "-"),
                      .arguments = arguments,

@@ -280,6 +280,23 @@ static void read_declarations(Unit *unit, const GArray *cursors, GHashTable *is_
     }
 }
 
+typedef struct {
+    Unit *unit;
+    GHashTable *entered; /* of CXFile */
+} Inclusions;
+
+/* Such a file may mean something else each time, so it is not patched. */
+static void drop_if_read_twice(CXFile handle, G_GNUC_UNUSED CXSourceLocation *stack,
+                               G_GNUC_UNUSED unsigned depth, CXClientData data)
+{
+    Inclusions *inclusions = data;
+    Unit *unit = inclusions->unit;
+    int index = g_hash_table_add(inclusions->entered, handle) ? -1 : patchable_index(unit, handle);
+
+    if (index >= 0 && !clang_isFileMultipleIncludeGuarded(unit->parsed, handle))
+        unit->patchable->pdata[index] = NULL;
+}
+
 static void read_errors(Unit *unit)
 {
     unsigned count = clang_getNumDiagnostics(unit->parsed);
@@ -299,6 +316,7 @@ Unit *unit_new(CXTranslationUnit parsed, const GPtrArray *paths)
     Unit *unit = g_new0(Unit, 1);
     g_autoptr(GArray) cursors = cursor_children(clang_getTranslationUnitCursor(parsed));
     g_autoptr(GHashTable) is_patchable = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
 
     unit->parsed = parsed;
     unit->files = g_hash_table_new_full(NULL, NULL, NULL, file_free);
@@ -310,6 +328,7 @@ Unit *unit_new(CXTranslationUnit parsed, const GPtrArray *paths)
     unit->errors = g_array_new(false, false, sizeof(Position));
     for (guint i = 0; i < paths->len; i++)
         g_ptr_array_add(unit->patchable, clang_getFile(parsed, paths->pdata[i]));
+    clang_getInclusions(parsed, drop_if_read_twice, &(Inclusions){unit, entered});
     read_macros(unit, cursors);
     read_declarations(unit, cursors, is_patchable);
     read_errors(unit);

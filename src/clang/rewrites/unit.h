@@ -36,7 +36,7 @@ typedef struct {
     GHashTable *files;      /* from CXFile to File, made on demand */
     GHashTable *macro_uses; /* from CXFile to a GArray of CXCursor */
     GHashTable *macros;     /* from an interned name to a GArray of CXCursor: its definitions */
-    GPtrArray *patchable;   /* of CXFile, NULL for one that was not read */
+    GPtrArray *patchable;   /* of CXFile, NULL for one that was not read exactly once */
     GPtrArray *elements;    /* of Element, each before its children */
     GHashTable *uses; /* from a variable's cursor to a GPtrArray of the elements that name it */
     GArray *errors;   /* of Position */

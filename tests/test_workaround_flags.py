@@ -1,0 +1,41 @@
+"""A workaround drops one flag, and says so where that may alter what is computed."""
+
+from stand_in import StandIn
+from support import nvcc, ptxbisect, report_of, write
+
+SUMS = ", ".join(f"f{i}" for i in range(16))
+NEEDS_REGISTERS = f""".version 8.0
+.target sm_90a
+.address_size 64
+.entry gemm(.param .u64 tile)
+{{
+.reg .f32 f<16>;
+.reg .u64 a;
+ld.param.u64 a, [tile];
+wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 {{{SUMS}}}, a, a, 0, 1, 1, 0, 0;
+st.f32 [a], f0;
+}}
+"""
+
+
+def workarounds(*command):
+    ptxbisect("--out", "out", "--", *command)
+    return report_of("out")["workarounds"]
+
+
+def test_one_option_of_a_list_is_dropped_with_its_value():
+    flags = ["-arch=sm_90a", "-cubin", "-Xptxas", "--fmad=false,-maxrregcount", "-Xptxas", "32,-O2"]
+    first = workarounds(nvcc(), *flags, write("kernel.ptx", NEEDS_REGISTERS))[0]
+    assert first["args"] == ["-arch=sm_90a", "-cubin", "-Xptxas=--fmad=false", "-Xptxas=-O2"]
+    assert first["description"] == "drop -maxrregcount 32 from -Xptxas"
+    assert first["changes_results"] is False
+
+
+def test_a_flag_that_may_change_results_comes_last_and_says_so():
+    compiler = StandIn("toolkit")
+    compiler.hook('case "$*" in *-O0*) faulty= ;; *fmad=false*) ;; *) faulty= ;; esac')
+    found = workarounds(compiler.program, "-arch=sm_80", "--fmad=false", "kernel.ptx")
+    assert [(entry["description"], entry["changes_results"]) for entry in found] == [
+        ("compile with -O0", False),
+        ("drop --fmad=false, which may change the results", True),
+    ]
