@@ -15,6 +15,9 @@ CUDA = [
         'asm("mov.u32 %0, %%tid.x;" : "=r"(v)); g("s");',
         'asm("mov.u32 %0, %%tid.x;" : "=r"(N)); N("x");',
     ),
+    ("char a[] = {'k', 'e', 'y', 0};", "char N[] = {'x', 'x', 'x', 0};"),
+    ("char a[] = {9, 0x6b, 101, 121, 115};", "char N[] = {9, 120, 120, 120, 120};"),
+    ("Tile<64, 64, 32, 32> t;", "N<64, 64, 32, 32> N;"),
 ]
 PTX = [
     ('.target sm_90a\n.file 1 "/home/a.cu"', '.target sm_90a\n.file 1 "xxxxxxxxxx"'),

@@ -202,7 +202,10 @@ static void add_matrices(GString *page, const json_t *facts)
 
         page_add(page, "<tr><td>%s%s</td>", fact_text(trial, "version"), is_own ? " (yours)" : "");
         add_result(page, trial, "repro_result");
-        add_result(page, trial, "result");
+        if (json_is_false(fact(trial, "original_tried")))
+            page_add(page, "<td class=\"none\">%s</td>", phrase_original(trial));
+        else
+            add_result(page, trial, "result");
         page_add(page, "</tr>\n");
     }
     page_add(page, "</table>\n");

@@ -132,8 +132,8 @@ static void add_matrices(GString *page, const json_t *facts)
                     "\n| Toolkit | Reproducer | Original | Remark |\n| --- | --- | --- | --- |\n");
     FOR_EACH_FACT (trial, facts, "toolkits")
         MARKUP_ADD_ROW(page, fact_text(trial, "version"),
-                       phrase_result(fact_text(trial, "repro_result")),
-                       phrase_result(fact_text(trial, "result")), fact_text(trial, "detail"));
+                       phrase_result(fact_text(trial, "repro_result")), phrase_original(trial),
+                       fact_text(trial, "detail"));
     g_string_append_c(page, '\n');
     add_trials(page, facts, "flags.architectures", "Architecture");
     add_trials(page, facts, "flags.levels", "Optimisation");

@@ -25,11 +25,11 @@ static const struct {
     {"short", REPRODUCER},
     {"culprits", "line", ""},
     {"findings", "id on_culprit_path"},
-    {"rejection", "kind meaning cure", "kind"},
+    {"rejection", "kind"},
     {"workarounds", "kind changes_results registers spill_bytes resources"},
     {"workarounds_cut"},
     {"flags", "architectures levels"},
-    {"toolkits", "version result repro_result"},
+    {"toolkits", "version result repro_result original_tried"},
     {"versions", "summary came_in fixed_in"},
     {"environment", "toolkit os limits driver driver_cuda gpus"},
     {"options", "timeout memory_limit match"},
@@ -42,7 +42,7 @@ static const char unmasked_keys[] =
     "tool|inputs|file|other_files)\\z";
 
 /* These quote the compiler, which names files by their paths. */
-static const char quoting_keys[] = "\\A(headline|message|meaning|cure)\\z";
+static const char quoting_keys[] = "\\A(headline|message)\\z";
 
 typedef struct {
     const json_t *facts; /* all of them */
@@ -91,7 +91,8 @@ static void mask_facts(json_t *value, const char *key, const Secrets *secrets)
 static bool is_plain(const Sharing *sharing, const char *text)
 {
     return text &&
-           text_matches(text, "\\A(?:[\\w ,;:()'=<>+*&-]|(?<=\\d)\\.(?=\\d)|\\.(?= |\\z))*\\z") &&
+           text_matches(
+               text, "\\A(?:[\\w ,;:()'=<>+*&-]|(?<=\\d)\\.(?=\\d)|(?<!\\w)\\.|\\.(?!\\w))*\\z") &&
            !secrets_hold_flag(sharing->secrets, text);
 }
 
@@ -108,6 +109,18 @@ static void share_workarounds(const Sharing *sharing)
 
         fact_set_text(json_array_get(fact(sharing->shared, "workarounds"), workaround_index),
                       "description", may_go ? description : general);
+    }
+}
+
+static void share_rejection(const Sharing *sharing)
+{
+    static const char *const sentences[] = {"meaning", "cure"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences) && !sharing->is_anonymous; i++) {
+        const char *text = fact_text(fact(sharing->facts, "rejection"), sentences[i]);
+
+        if (is_plain(sharing, text))
+            fact_set_text(fact(sharing->shared, "rejection"), sentences[i], text);
     }
 }
 
@@ -197,6 +210,7 @@ Report *report_to_share(const Report *report, const Report *cleaned, const Toolk
     }
     report_copy_reproducers(shared, cleaned);
     share_workarounds(&sharing);
+    share_rejection(&sharing);
     share_matrices(&sharing);
     share_culprits(&sharing, toolkit);
     share_host_compiler(&sharing);

@@ -118,6 +118,12 @@ const char *phrase_result(const char *result)
     return g_strcmp0(result, "different") == 0 ? "fails differently" : result;
 }
 
+const char *phrase_original(const json_t *trial)
+{
+    return json_is_false(fact(trial, "original_tried")) ? "not tried"
+                                                        : phrase_result(fact_text(trial, "result"));
+}
+
 char *phrase_workaround(const json_t *workaround)
 {
     const char *cost = fact_text(workaround, "resources");

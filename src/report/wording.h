@@ -27,6 +27,9 @@ char *phrase_slowness(const Report *report);
 /* A trial's "result" for people: "fails differently". */
 const char *phrase_result(const char *result);
 
+/* The same for the original source on a toolkit, which may be "not tried". */
+const char *phrase_original(const json_t *trial);
+
 /* Its description, and its cost in registers where that was measured. */
 char *phrase_workaround(const json_t *workaround);
 
