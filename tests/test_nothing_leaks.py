@@ -23,14 +23,14 @@ UNUSED = f"""\
 __device__ const char *text = "{MARKER}_string", *key = KEY;
 __device__ char characters[] = {{{CHARACTERS}}}, bytes[] = {{{BYTES}}};
 """
-LIBRARY = f"""\
-namespace blit {{
-template <class T> struct Brush {{ T x, y; __device__ T sum() const {{ return x + y; }} }};
-template <class T> __device__ void toggle(unsigned long long s, T x, T y, unsigned mask) {{
-  asm volatile("sured.b.xor.2d.b32.trap [%0, {{%1, %2}}], %3;"
-               :: "l"(s), "r"(Brush<T>{{x, y}}.sum()), "r"(y), "r"(mask));
-}}
-}}
+LIBRARY = """\
+namespace blit {
+template <class T> struct Brush { T x, y; __device__ T sum() const { return x + y; } };
+template <class T> __device__ void toggle(unsigned long long s, T x, T y, unsigned mask) {
+  asm volatile("sured.b.xor.2d.b32.trap [%0, {%1, %2}], %3;"
+               :: "l"(s), "r"(Brush<T>{x, y}.sum()), "r"(y), "r"(mask));
+}
+}
 """
 PTX = OTHER_CRASH.replace(
     ".visible .entry",

@@ -37,7 +37,7 @@ static char *phrase_sizes(const json_t *facts)
     g_autofree char *after = with_commas(in_lines ? lines : tokens);
     g_autofree char *size = phrase_count(lines, "line");
 
-    if (in_lines || tokens < original_tokens)
+    if (tokens < original_tokens)
         return g_strdup_printf("reduced %s to %s", before, after);
     return g_strdup_printf("made a reproducer of %s", size);
 }
