@@ -32,33 +32,20 @@ static void set_resources(json_t *facts, Resources resources)
     json_object_set_new(facts, "spill_bytes", json_integer(resources.spill_bytes));
 }
 
-static json_t *add_workarounds(Report *report, const Triage *triage, const Invocation *invocation)
+/* Those that were added as they were found lack their cost, since the baseline comes later. */
+static void add_workarounds(Report *report, const Triage *triage, const Invocation *invocation)
 {
-    json_t *list = json_array();
-    guint patches = 0;
+    json_t *list = fact(report->facts, "workarounds");
 
     for (guint i = 0; i < triage->workarounds->len; i++) {
         const Workaround *workaround = triage->workarounds->pdata[i];
         g_autofree char *cost = resources_describe(workaround->resources, triage->baseline);
-        json_t *facts = place_facts(workaround->place, invocation);
 
-        fact_set_text(facts, "description", workaround->description);
-        fact_set_text(facts, "kind", workaround->kind);
-        if (workaround->patch) {
-            g_autofree char *name = g_strdup_printf("workaround-%u.patch", ++patches);
-
-            report_add_file(report, name, workaround->patch);
-            fact_set_text(facts, "patch", name);
-            fact_set_text(facts, "patch_directory", workaround->patch_directory);
-        }
-        if (workaround->args)
-            json_object_set_new(facts, "args", json_words(workaround->args));
-        json_object_set_new(facts, "changes_results", json_boolean(workaround->changes_results));
-        set_resources(facts, workaround->resources);
-        fact_set_text(facts, "resources", cost);
-        json_array_append_new(list, facts);
+        if (i == json_array_size(list))
+            report_add_workaround(report, workaround, invocation);
+        set_resources(json_array_get(list, i), workaround->resources);
+        fact_set_text(json_array_get(list, i), "resources", cost);
     }
-    return list;
 }
 
 static json_t *rejection_facts(const Rejection *rejection, const Invocation *invocation)
@@ -137,7 +124,7 @@ void report_add_triage(Report *report, const Reduction *reduction, const Triage 
         fact_set_text(fact(facts, "baseline"), "toolkit", triage->baseline_toolkit);
         set_resources(fact(facts, "baseline"), triage->baseline);
     }
-    json_object_set_new(facts, "workarounds", add_workarounds(report, triage, invocation));
+    add_workarounds(report, triage, invocation);
     json_object_set_new(facts, "workarounds_cut", json_boolean(triage->workarounds_cut));
     json_object_set_new(facts, "flags", flag_facts(triage));
     json_object_set_new(facts, "toolkits", toolkit_facts(triage->toolkits));
