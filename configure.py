@@ -192,7 +192,7 @@ def probe(build: Path, choices: dict[str, str]) -> None:
     cc += shlex.split(settings["cflags"])
     headers = [re.sub("^-I", "-isystem", flag) for flag in pkg_config("--cflags", *LIBRARIES) or []]
     headers += ["-idirafter", str(prefix / "include"), f'-DCLANG_RESOURCE_DIR="{resources}"']
-    libraries = [*(pkg_config("--libs", *LIBRARIES) or []), "-pthread", "-lm", "-ldl"]
+    libraries = [*(pkg_config("--libs", *LIBRARIES) or []), "-pthread", "-lm", "-ldl", "-lstdc++"]
     # A run path, since the compiler under test would inherit LD_LIBRARY_PATH.
     libraries += [f"-Wl,-rpath,{flag[2:]}" for flag in libraries if flag.startswith("-L")]
     write_wrapper(build / "cc", [*cc, *COMPILE_FLAGS, *headers], [])

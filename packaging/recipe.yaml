@@ -17,6 +17,7 @@ build:
 requirements:
   build:
     - gcc_${{ target_platform }}
+    - gxx_${{ target_platform }} # for the demangler in its runtime
     - sysroot_${{ target_platform }} 2.28.*
     - binutils
     - ninja

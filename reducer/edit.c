@@ -233,11 +233,13 @@ static void add_replacement(GArray *tokens, const Source *base, const Pending *p
         if (token.line == NO_LINE) {
             token.line = place->line;
             token.file = place->file;
-            token.flags |= place->flags & TOKEN_SUSPECT;
+            token.flags |= place->flags & (TOKEN_SUSPECT | TOKEN_GUILTY);
         }
         if (i == 0 && !span_is_empty(splice->span))
             token.flags = (token.flags & ~TOKEN_SPACED) | (place->flags & TOKEN_SPACED);
         token.zone = splice->span.start < base->count ? place->zone : ZONE_USER;
+        token.flags &= ~TOKEN_OWN;
+        token.flags |= token.zone == ZONE_LIBRARY ? place->flags & TOKEN_OWN : 0;
         token.id = (guint32)hash_add(pending->seed, i) | TOKEN_ID_MADE;
         g_array_append_val(tokens, token);
     }

@@ -13,13 +13,15 @@ typedef enum {
                         an instantiation, with commas */
     FACT_PARAMETERS, /* on a kernel template's name: the parameter types of an instantiation, with
                         commas */
-    FACT_CALL, /* on a member function's name, for each instantiation, with tabs between: its class,
+    FACT_CALL, /* on a function's name, for each instantiation, with tabs between: its class if any,
                   its own template arguments in their brackets, its result without a reference, and
                   the type of each parameter */
-    FACT_USED, /* on a function's name: the user's code reaches it. On a class template's: it is
-                  instantiated */
+    FACT_USED, /* on a function's name: the user's code reaches it; the text is its turn among the
+                  instantiations, or 0. On a class template's: it is instantiated */
     FACT_CALLEE, /* on the closing bracket of a call: the id of the name in the function's
                     definition */
+    FACT_FAILING, /* on a template's name, and from the compiler: the arguments of the instantiation
+                     that it was at when it failed */
 } FactKind;
 
 typedef struct Facts Facts;

@@ -14,6 +14,7 @@ typedef enum {
     PRINT_PREPROCESSED, /* for a compiler stage: the prelude too, and attributes for __global__ */
     PRINT_STRICT,       /* the same, but no library passes for a system header, however large */
     PRINT_FOR_CLANG,    /* preprocessed, without what only nvcc can parse */
+    PRINT_INSTANTIATED, /* the same, and each template that nothing uses is instantiated */
 } PrintStyle;
 
 /* The style matters to CUDA alone. */

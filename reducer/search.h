@@ -20,6 +20,8 @@ typedef struct {
     void (*improved)(void *data, const Source *best);
     /* Optional. Ends the search with the best so far. */
     bool (*must_stop)(void *data);
+    /* Optional, and never called twice at once: the failure went with this one edit of `base`. */
+    void (*was_needed)(void *data, const Source *base, const Edit *edit);
     void *data;
 } Oracle;
 
@@ -35,6 +37,8 @@ typedef struct SearchMemory SearchMemory;
 SearchMemory *search_memory_new(const Grammar *grammar);
 /* Hands over what libclang knows of the source that the first search will start from. */
 void search_memory_take_facts(SearchMemory *memory, const Source *source, Facts *facts);
+/* The latest that libclang has told; empty at first. */
+const Facts *search_memory_facts(const SearchMemory *memory);
 /* Every edit gets another chance. */
 void search_memory_forget_failures(SearchMemory *memory);
 void search_memory_free(SearchMemory *memory);
@@ -47,6 +51,7 @@ typedef struct {
     bool code_matters, ptx_is_read;
     /* Optional. Only the passes that it names run, with spaces between. */
     const char *only_passes;
+    bool only_guesses; /* of their edits, only those with Edit.is_guess */
     /* Try every edit again until none works, and not only those whose surroundings changed. */
     bool exhaustive;
     GArray *stats;        /* of PassStats, added to by name; may be NULL */

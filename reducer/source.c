@@ -126,6 +126,14 @@ bool token_in(const Token *token, const char *words)
     return false;
 }
 
+bool source_has_flag(const Source *source, Span span, guint flags)
+{
+    for (guint i = span.start; i < span.end; i++)
+        if (source->tokens[i].flags & flags)
+            return true;
+    return false;
+}
+
 bool source_spans_equal(const Source *source, Span a, Span b)
 {
     if (span_length(a) != span_length(b))

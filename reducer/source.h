@@ -21,8 +21,8 @@ typedef enum {
 } TokenKind;
 
 typedef enum {
-    ZONE_USER,
-    ZONE_LIBRARY, /* from a system or toolkit header that the user includes */
+    ZONE_USER,    /* the input, and its own headers while those are small */
+    ZONE_LIBRARY, /* bulk from other headers, whoever wrote them: it stays only while it is used */
     ZONE_PRELUDE, /* from the header that nvcc includes by itself, so a reproducer has it free */
 } Zone;
 
@@ -31,6 +31,8 @@ enum {
     TOKEN_STARTS_LINE = 1 << 1, /* the first on its line, as it was read */
     TOKEN_SUSPECT = 1 << 2,     /* the evidence points here, so deleting it is unlikely to work */
     TOKEN_PINNED = 1 << 3,      /* a compiler missed what this names, so it is never swept */
+    TOKEN_GUILTY = 1 << 4,      /* a suspect where the failure itself lies, not the way there */
+    TOKEN_OWN = 1 << 5,         /* in ZONE_LIBRARY, but from no system or toolkit header */
 };
 
 typedef struct {
@@ -122,6 +124,14 @@ static inline Span span_inside(Span span)
 {
     return span_length(span) < 2 ? (Span){span.start, span.start}
                                  : (Span){span.start + 1, span.end - 1};
+}
+
+/* Whether any token of the span has one of `flags`. */
+bool source_has_flag(const Source *source, Span span, guint flags);
+
+static inline Span source_span(const Source *source)
+{
+    return (Span){0, source->count};
 }
 
 /* Whether the two spans hold the same texts. */

@@ -46,3 +46,12 @@ def test_match_chooses_among_the_errors_and_the_runaway():
 def test_a_warning_does_not_hide_a_runaway():
     script = "echo 'ptxas warning : be careful'\n" + GROWS % 100
     assert failure_of(script, "--memory-limit", "60")[0] == "memory"
+
+
+def test_a_stage_that_has_failed_is_not_waited_for_to_the_memory_limit():
+    """It stays below the limit and would sleep on, past any timeout of ours."""
+    script = ERRORS + "sleep 0.1\n" + GROWS % 600
+    compiler = StandIn("toolkit")
+    compiler.hook(f'if [ "$faulty" ] && [ $n = 1 ]; then\n{script}\nfi')
+    options = ["-j1", "--time-limit", "0.001", "--memory-limit", "4000", "--timeout", "3000"]
+    assert "first complaint" in run(BINARY, *compiler.arguments(*options)).stdout

@@ -5,7 +5,7 @@
 #include "reducer/syntax.h"
 
 /* For each token: what is written in its place, or NULL. No such text has a line break. */
-GPtrArray *clang_view_new(const Syntax *syntax);
+GPtrArray *clang_view_new(const Syntax *syntax, bool instantiates);
 
 /* Whether the node is a class template of which FACT_USED says if it is instantiated. */
 bool clang_view_watches(const Syntax *syntax, const Node *node);

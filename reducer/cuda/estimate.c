@@ -111,7 +111,7 @@ void cuda_estimate(const Subject *subject, EditList *edits)
             continue;
         /* The culprit is somewhere, and a small edit is less likely to hit it. */
         if (only_deletes && sum.editable > 4)
-            edit->odds *= CLAMP(sqrt(USUAL_SHARE * all->editable / sum.editable), 0.3, 30);
+            edit->odds *= CLAMP(sqrt(USUAL_SHARE * all->editable / sum.editable), 0.3, 300);
         if (subject->code_matters && sum.device == 0 && sum.editable > 4)
             edit->odds *= HOST_CODE_ODDS;
     }

@@ -6,11 +6,11 @@
 typedef struct {
     guint16 file;
     Zone zone;
+    bool is_own;
 } Level;
 
 typedef struct {
-    IsLibrary is_library;
-    const void *data;
+    const HeaderRules *rules;
     GPtrArray *files;
     GHashTable *numbers; /* of the files */
     GArray *levels;      /* of Level: the files being read, innermost last */
@@ -35,18 +35,21 @@ static guint16 number_of(Reader *reader, const char *path)
     return MIN(GPOINTER_TO_UINT(number), G_MAXUINT16);
 }
 
-static Zone zone_entered(const Reader *reader, const LineMarker *marker)
+static Level level_entered(const Reader *reader, const LineMarker *marker, guint16 file)
 {
+    const HeaderRules *rules = reader->rules;
     const Level *from = innermost(reader);
     bool from_command_line = *(const char *)reader->files->pdata[from->file] == '<';
 
-    if (from->zone != ZONE_USER || !line_marker_names_file(marker))
-        return from->zone;
+    if (from->zone == ZONE_PRELUDE || !line_marker_names_file(marker))
+        return (Level){file, from->zone, from->is_own};
     if (from_command_line && (g_str_has_suffix(marker->path, "/cuda_runtime.h") ||
                               g_str_has_suffix(marker->path, "/stdc-predef.h")))
-        return ZONE_PRELUDE;
-    return marker->is_system || reader->is_library(marker->path, reader->data) ? ZONE_LIBRARY
-                                                                               : ZONE_USER;
+        return (Level){file, ZONE_PRELUDE};
+
+    bool is_own = !marker->is_system && !rules->is_toolkits(marker->path, rules->data);
+    bool is_bulk = !is_own || rules->own_are_bulk || from->zone == ZONE_LIBRARY;
+    return (Level){file, is_bulk ? ZONE_LIBRARY : ZONE_USER, is_bulk && is_own};
 }
 
 static void follow(Reader *reader, const LineMarker *marker, const Token *token)
@@ -54,7 +57,7 @@ static void follow(Reader *reader, const LineMarker *marker, const Token *token)
     Level level = {number_of(reader, marker->path)};
 
     if (marker->enters) {
-        level.zone = zone_entered(reader, marker);
+        level = level_entered(reader, marker, level.file);
         g_array_append_val(reader->levels, level);
     } else if (marker->returns && reader->levels->len > 1) {
         Level left = *innermost(reader);
@@ -71,13 +74,12 @@ static void follow(Reader *reader, const LineMarker *marker, const Token *token)
     reader->line_shift = (gint64)marker->line - token->line - 1;
 }
 
-Source *source_from_preprocessed(const char *text, IsLibrary is_library, const void *data,
-                                 GArray *inclusions)
+Source *source_from_preprocessed(const char *text, const HeaderRules *rules, GArray *inclusions)
 {
     g_autoptr(Source) lexed = source_lex(LANGUAGE_CUDA, text, "<start>");
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) levels = g_array_new(FALSE, TRUE, sizeof(Level));
-    Reader reader = {is_library, data, lexed->files, numbers, g_array_set_size(levels, 1),
+    Reader reader = {rules, lexed->files, numbers, g_array_set_size(levels, 1),
                      inclusions};
     guint kept = 0;
 
@@ -92,6 +94,7 @@ Source *source_from_preprocessed(const char *text, IsLibrary is_library, const v
         token.line = MAX(token.line + reader.line_shift, 1);
         token.file = innermost(&reader)->file;
         token.zone = innermost(&reader)->zone;
+        token.flags |= innermost(&reader)->is_own ? TOKEN_OWN : 0;
         lexed->tokens[kept++] = token;
     }
     lexed->tokens[kept] = lexed->tokens[kept + 1] = lexed->tokens[lexed->count];

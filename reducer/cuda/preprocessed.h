@@ -11,10 +11,14 @@ typedef struct {
     guint32 end; /* what it brought in has ids below this */
 } Inclusion;
 
-/* Whether a header that the preprocessor does not call a system header is a library's. */
-typedef bool (*IsLibrary)(const char *path, const void *data);
+/* Two questions with separate answers: whose a header is, and whether it is bulk. */
+typedef struct {
+    /* For one that the preprocessor does not call a system header: is it the toolkit's? */
+    bool (*is_toolkits)(const char *path, const void *data);
+    const void *data;
+    bool own_are_bulk; /* the user's own headers go to ZONE_LIBRARY too, with TOKEN_OWN */
+} HeaderRules;
 
 /* Appends to `inclusions`, a GArray of Inclusion. Source.files are as the line markers have them.
  */
-Source *source_from_preprocessed(const char *text, IsLibrary is_library, const void *data,
-                                 GArray *inclusions);
+Source *source_from_preprocessed(const char *text, const HeaderRules *rules, GArray *inclusions);

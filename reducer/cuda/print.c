@@ -101,17 +101,23 @@ static void break_line(Page *page, guint depth)
         page_fill(page, "  ");
 }
 
-/* Compilers are lenient with system headers, and the prelude relies on it. The marker keeps the
- * true line number, so that a diagnostic leads back to its tokens. */
-static void mark_zone(Page *page, Zone zone, PrintStyle style)
+/* Compilers are lenient with system headers, and the prelude relies on it. To libclang all bulk is
+ * a system header, since its facts leave out the inline functions there that nothing calls. */
+static bool passes_for_system(const Layout *layout, const Token *token)
 {
-    bool is_strict = style == PRINT_STRICT || page->source->count <= STRICT_TOKENS;
-    bool is_lenient = zone == ZONE_PRELUDE || (zone == ZONE_LIBRARY && !is_strict);
+    bool is_strict = layout->style == PRINT_STRICT || layout->page->source->count <= STRICT_TOKENS ||
+                     (token->flags & TOKEN_OWN && !layout->respelled);
 
+    return token->zone == ZONE_PRELUDE || (token->zone == ZONE_LIBRARY && !is_strict);
+}
+
+/* The marker keeps the true line number, so that a diagnostic leads back to its tokens. */
+static void write_marker(Page *page, bool is_system)
+{
     break_line(page, 0);
 
     g_autofree char *marker = g_strdup_printf(
-        "# %u \"candidate.cu\"%s\n", page->printed->line_starts->len + 1, is_lenient ? " 3" : "");
+        "# %u \"candidate.cu\"%s\n", page->printed->line_starts->len + 1, is_system ? " 3" : "");
     page_fill(page, marker);
 }
 
@@ -180,8 +186,9 @@ static void write_tokens(Layout *layout)
         if (token->zone == ZONE_PRELUDE && layout->style == PRINT_READABLE)
             continue;
         if (layout->style != PRINT_READABLE && token->kind != TOKEN_FILE &&
-            (!before || before->zone != token->zone || before->kind == TOKEN_FILE))
-            mark_zone(page, token->zone, layout->style);
+            (!before || before->kind == TOKEN_FILE ||
+             passes_for_system(layout, before) != passes_for_system(layout, token)))
+            write_marker(page, passes_for_system(layout, token));
         depth = layout->breaks[i] ? layout->breaks[i] - 1U : depth;
         if (layout->breaks[i] || is_directive || !before || before->kind == TOKEN_DIRECTIVE)
             break_line(page, is_directive ? 0 : depth);
@@ -197,7 +204,7 @@ void print_cuda(Page *page, PrintStyle style)
 {
     g_autoptr(Syntax) syntax = syntax_parse(page->source);
     g_autofree guint8 *breaks = g_new0(guint8, page->source->count + 1);
-    g_autoptr(GPtrArray) respelled = style == PRINT_FOR_CLANG ? clang_view_new(syntax) : NULL;
+    g_autoptr(GPtrArray) respelled = style >= PRINT_FOR_CLANG ? clang_view_new(syntax, style == PRINT_INSTANTIATED) : NULL;
     Layout layout = {page, syntax, style, respelled, breaks};
 
     lay_out(&layout, syntax_node(syntax, 0), 0);

@@ -46,6 +46,7 @@ typedef struct {
     guint8 *is_later; /* for each node: an earlier one in its namespace declares its name */
     GArray *scratch;  /* of guint */
     Reach *reach;
+    bool ignores_entries;
 } Walk;
 
 static void *pair(PairKind kind, guint number, GQuark name)
@@ -61,9 +62,10 @@ static const Scope *scope_of(const Walk *walk, const Node *node)
 static bool is_root(const Walk *walk, const Node *node)
 {
     const Syntax *syntax = walk->syntax;
+    bool may_stand_alone = !walk->ignores_entries || node_class(node) || node->kind == NODE_DIRECTIVE;
 
     return g_hash_table_contains(walk->roots, node_anchor(syntax, node)) ||
-           node_stands_alone(syntax, node) ||
+           (may_stand_alone && node_stands_alone(syntax, node)) ||
            (node->name != SYNTAX_NONE && syntax->tokens[node->name].flags & TOKEN_PINNED);
 }
 
@@ -422,18 +424,40 @@ static Reach *finish(Walk *walk)
     return walk->reach;
 }
 
+static Reach *find_dead(Walk *walk)
+{
+    const Syntax *syntax = walk->syntax;
+
+    run_from_roots(walk);
+    for (guint i = 0; i < syntax->nodes->len; i++)
+        if (node_is_unit(syntax_node(syntax, i)))
+            walk->reach->is_dead[i] = !walk->is_live[i];
+    find_empty_namespaces(syntax, walk->reach->is_dead);
+    return finish(walk);
+}
+
 Reach *reach_from(const Syntax *syntax, GHashTable *roots)
 {
     Walk walk;
 
     start(&walk, syntax, roots);
     find_unused_locals(syntax, roots, walk.reach->is_dead);
-    run_from_roots(&walk);
-    for (guint i = 0; i < syntax->nodes->len; i++)
-        if (node_is_unit(syntax_node(syntax, i)))
-            walk.reach->is_dead[i] = !walk.is_live[i];
-    find_empty_namespaces(syntax, walk.reach->is_dead);
-    return finish(&walk);
+    return find_dead(&walk);
+}
+
+Reach *reach_from_only(const Syntax *syntax, GHashTable *roots, bool keeps_assertions)
+{
+    Walk walk;
+
+    start(&walk, syntax, roots);
+    walk.ignores_entries = true;
+    for (guint i = 0; !keeps_assertions && i < syntax->nodes->len; i++) {
+        const Node *node = syntax_node(syntax, i);
+
+        walk.reach->is_dead[i] = node->kind == NODE_ASSERTION && !node_is_controlled(node) &&
+                                 !source_has_flag(syntax->source, node->span, TOKEN_SUSPECT);
+    }
+    return find_dead(&walk);
 }
 
 /* Roots what is still dead, last first: users come after what they use, so few roots are needed. */

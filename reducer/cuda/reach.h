@@ -14,7 +14,11 @@ typedef struct {
  * anchor is in `roots`, a set of token ids. */
 Reach *reach_from(const Syntax *syntax, GHashTable *roots);
 
-/* Starts from the same, then adds to `roots` whatever else it takes to reach all the code in
+/* Starts from `roots` alone, so an entry point that nothing names is dead too. Nothing within a
+ * function is dead but, unless `keeps_assertions`, the static_asserts that hold no suspect. */
+Reach *reach_from_only(const Syntax *syntax, GHashTable *roots, bool keeps_assertions);
+
+/* Starts as reach_from does, then adds to `roots` whatever else it takes to reach all the code in
  * `zones`. `is_dead` then marks what was added. */
 Reach *reach_everything(const Syntax *syntax, guint zones, GHashTable *roots);
 

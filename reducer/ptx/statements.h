@@ -56,6 +56,13 @@ Span ptx_item(const Source *source, Span list, guint which);
 /* The first token of the span that is one of `words`, or PTX_NONE. */
 guint ptx_find(const Source *source, Span span, const char *words);
 
+/* Whether nearly every kernel has this opcode. */
+static inline bool ptx_is_everyday(const Token *opcode)
+{
+    return token_in(opcode, "mov add ld mul setp st bra cvt fma shl and mad cvta sub shr or "
+                            "selp xor ret call bar not neg min max abs div rem");
+}
+
 static inline bool ptx_is_guarded(const PtxStatement *instruction)
 {
     return instruction->head > instruction->span.start;

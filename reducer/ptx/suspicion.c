@@ -2,10 +2,6 @@
 
 #include "reducer/hash.h"
 
-static const char everyday_opcodes[] =
-    "mov add ld mul setp st bra cvt fma shl and mad cvta sub shr or "
-    "selp xor ret call bar not neg min max abs div rem";
-
 /* An unusual opcode counts as this many forms. The even share is for causes that lie in sheer size
  * or in everyday code. */
 #define UNUSUAL_WEIGHT 6.0
@@ -29,7 +25,9 @@ static void *form_of(const PtxModule *module, guint index)
 
 static double weight_of(const PtxModule *module, guint index)
 {
-    return ptx_is(module, index, everyday_opcodes) ? 1 : UNUSUAL_WEIGHT;
+    const Token *opcode = &module->source->tokens[ptx_statement(module, index)->head];
+
+    return ptx_is_everyday(opcode) ? 1 : UNUSUAL_WEIGHT;
 }
 
 double *ptx_suspicion(const PtxModule *module)

@@ -19,6 +19,7 @@ struct Belief {
     guint64 key;
     double chance; /* 0: still that of its pass */
     guint flights; /* batches with it that are being tried */
+    bool has_worked;
     bool sweeps_gently;
     bool has_failed;
     /* Of its last failure. */
@@ -183,13 +184,13 @@ static void claim(guint8 *claimed, const Edit *edit)
 
 static bool is_proved(const Offer *offer)
 {
-    return offer->belief->chance >= PROVED_CHANCE && !offer->belief->sweeps_gently;
+    return offer->belief->has_worked && !offer->belief->sweeps_gently;
 }
 
 static bool goes_alone(const Offer *offer)
 {
     return offer->belief->sweeps_gently ||
-           ((offer->edit->is_guess || offer->grows) && offer->belief->chance < PROVED_CHANCE);
+           ((offer->edit->is_guess || offer->grows) && !offer->belief->has_worked);
 }
 
 /* The open offers, by gain times odds, which is the order in which they improve a batch. Claims
@@ -310,6 +311,17 @@ static void revise(Chooser *chooser, const Offer *offer, double expected, double
 {
     *bias_of(chooser, offer) += LEARNING_RATE * (chance - expected);
     offer->belief->chance = chance;
+    offer->belief->has_worked = false;
+}
+
+/* Each win lets the pass's batches grow by the same factor, however likely it was: among ten
+ * thousand kernels they must come to hold thousands. */
+static void learn_win(Chooser *chooser, const Offer *offer)
+{
+    if (!offer->belief->has_worked)
+        revise(chooser, offer, chance_of(chooser, offer), 1);
+    offer->belief->chance = PROVED_CHANCE;
+    offer->belief->has_worked = true;
 }
 
 static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer *offer)
@@ -325,6 +337,7 @@ static void learn_lone_failure(Chooser *chooser, const Batch *batch, const Offer
                             chooser->grammar->sweep_gently && !offer->edit->is_guess;
     belief->has_failed = !belief->sweeps_gently;
     belief->chance = 0;
+    belief->has_worked = false;
     belief->failures++;
     belief->verdict = batch->verdict;
     belief->context = offer->context;
@@ -371,8 +384,7 @@ void chooser_learn(Chooser *chooser, const Batch *batch)
     for (guint i = 0; i < offers->len; i++) {
         ((Offer *)offers->pdata[i])->belief->flights--;
         if (batch->verdict == VERDICT_SAME)
-            revise(chooser, offers->pdata[i],
-                   MIN(chance_of(chooser, offers->pdata[i]), PROVED_CHANCE), PROVED_CHANCE);
+            learn_win(chooser, offers->pdata[i]);
     }
     if (batch->verdict == VERDICT_SAME || batch->verdict == VERDICT_UNKNOWN)
         return;

@@ -119,8 +119,12 @@ Round *round_new(const Source *source, const Facts *facts, const SearchOptions *
     edits_finish(round->edits);
     if (grammar->estimate)
         grammar->estimate(&round->subject, round->edits);
-    for (guint i = 0; i < round->edits->edits->len; i++)
-        add_offer(round, round->edits->edits->pdata[i], totals);
+    for (guint i = 0; i < round->edits->edits->len; i++) {
+        const Edit *edit = round->edits->edits->pdata[i];
+
+        if (edit->is_guess || !options->only_guesses)
+            add_offer(round, edit, totals);
+    }
     return round;
 }
 

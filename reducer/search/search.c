@@ -236,6 +236,9 @@ static void try_batch(Search *search, Batch *batch)
                 (const char *[]){"same", "gone", "other", "unknown"}[batch->verdict], seconds);
         if (batch->verdict == VERDICT_SAME && weight < search->weight)
             accept(search, candidate, weight, stats);
+        if (batch->verdict == VERDICT_GONE && batch->offers->len == 1 && search->oracle->was_needed)
+            search->oracle->was_needed(search->oracle->data, batch->round->subject.source,
+                                       ((const Offer *)batch->offers->pdata[0])->edit);
     }
     search->flights = g_list_remove(search->flights, &flight);
     chooser_learn(search->memory->chooser, batch);
@@ -319,6 +322,11 @@ void search_memory_take_facts(SearchMemory *memory, const Source *source, Facts 
     facts_unref(memory->facts);
     memory->facts = facts;
     memory->described_weight = source_weight(source, memory->grammar);
+}
+
+const Facts *search_memory_facts(const SearchMemory *memory)
+{
+    return memory->facts;
 }
 
 void search_memory_forget_failures(SearchMemory *memory)

@@ -6,7 +6,8 @@
 #include "clang/candidate.h"
 
 #define SPELLING_LIMIT 400
-#define KERNEL_SPELLING_LIMIT 4000
+/* For the types of a call or a kernel, which are written once and stand for much code. */
+#define CALL_SPELLING_LIMIT 4000
 /* Of each piece of a template, only the first few instantiations give types and values. */
 #define INSTANTIATION_LIMIT 3
 #define KERNEL_INSTANTIATION_LIMIT 16
@@ -15,6 +16,7 @@ typedef struct {
     GHashTable *seen;   /* of cursors */
     GHashTable *visits; /* how often a definition at each offset was walked */
     GArray *queue;      /* of CXCursor */
+    guint instantiations;
     bool is_quiet;
 } Walk;
 
@@ -36,11 +38,11 @@ static char *writable(const char *text, gsize limit)
     return is_usable ? g_steal_pointer(&plain) : NULL;
 }
 
-static char *spell(CXType type)
+static char *spell(CXType type, gsize limit)
 {
     g_autofree char *text = string_take(clang_getTypeSpelling(clang_getCanonicalType(type)));
 
-    return *text && text[0] != '<' && !g_str_equal(text, "auto") ? writable(text, SPELLING_LIMIT)
+    return *text && text[0] != '<' && !g_str_equal(text, "auto") ? writable(text, limit)
                                                                  : NULL;
 }
 
@@ -103,7 +105,7 @@ static char *template_arguments(CXCursor instance)
         end++;
 
     g_autofree char *arguments = g_strndup(start, end - start);
-    return *end ? writable(arguments, is_kernel(instance) ? KERNEL_SPELLING_LIMIT : SPELLING_LIMIT)
+    return *end ? writable(arguments, is_kernel(instance) ? CALL_SPELLING_LIMIT : SPELLING_LIMIT)
                 : NULL;
 }
 
@@ -159,7 +161,7 @@ static void tell_declaration(CXCursor cursor)
 {
     CXType type =
         is_function(cursor) ? clang_getCursorResultType(cursor) : clang_getCursorType(cursor);
-    g_autofree char *spelling = spell(type);
+    g_autofree char *spelling = spell(type, SPELLING_LIMIT);
     unsigned offset = cursor_position(cursor).offset;
 
     if (spelling)
@@ -179,7 +181,7 @@ static void tell_declaration(CXCursor cursor)
 static void tell_expression(CXCursor cursor, CXCursor target)
 {
     unsigned start = cursor_start(cursor).offset, end = cursor_end(cursor).offset;
-    g_autofree char *spelling = spell(clang_getCursorType(cursor));
+    g_autofree char *spelling = spell(clang_getCursorType(cursor), SPELLING_LIMIT);
 
     if (spelling)
         answer(FACT_TYPE, start, end, spelling);
@@ -220,7 +222,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
         cursor.kind == CXCursor_TypeAliasTemplateDecl)
         return CXChildVisit_Continue;
     if (is_function(target) && clang_Cursor_isNull(clang_getCursorDefinition(target)))
-        answer_at(FACT_USED, target, "1");
+        answer_at(FACT_USED, target, "0");
     if (is_function(target))
         follow(walk, clang_getCursorDefinition(target));
     else if (is_typed_declaration(target) && target.kind != CXCursor_ParmDecl &&
@@ -250,18 +252,20 @@ static void tell_parameters(CXCursor kernel)
         g_string_append_printf(list, "%s%s", i ? ", " : "", spelling);
     }
 
-    g_autofree char *text = writable(list->str, KERNEL_SPELLING_LIMIT);
+    g_autofree char *text = writable(list->str, CALL_SPELLING_LIMIT);
     if (text)
         answer_at(FACT_PARAMETERS, kernel, text);
 }
 
-static void tell_call(CXCursor method)
+static void tell_call(CXCursor function)
 {
-    CXType type = clang_getCanonicalType(clang_getCursorType(method));
+    CXType type = clang_getCanonicalType(clang_getCursorType(function));
     CXType result = clang_getUnqualifiedType(clang_getNonReferenceType(clang_getResultType(type)));
-    g_autofree char *arguments = is_instance(method) ? template_arguments(method) : NULL;
-    g_autofree char *class = spell(clang_getCursorType(clang_getCursorSemanticParent(method)));
-    g_autofree char *returned = spell(result);
+    CXType owner = clang_getCursorType(clang_getCursorSemanticParent(function));
+    g_autofree char *arguments = is_instance(function) ? template_arguments(function) : NULL;
+    g_autofree char *class =
+        function.kind == CXCursor_FunctionDecl ? g_strdup("") : spell(owner, CALL_SPELLING_LIMIT);
+    g_autofree char *returned = spell(result, CALL_SPELLING_LIMIT);
 
     if (!class || !returned)
         return;
@@ -270,13 +274,22 @@ static void tell_call(CXCursor method)
     g_string_printf(call, arguments ? "%s\t<%s>" : "%s\t", class, arguments);
     g_string_append_printf(call, "\t%s", returned);
     for (int i = 0; i < clang_getNumArgTypes(type); i++) {
-        g_autofree char *parameter = spell(clang_getArgType(type, i));
+        g_autofree char *parameter = spell(clang_getArgType(type, i), CALL_SPELLING_LIMIT);
 
         if (!parameter)
             return;
         g_string_append_printf(call, "\t%s", parameter);
     }
-    answer_at(FACT_CALL, method, call->str);
+    answer_at(FACT_CALL, function, call->str);
+}
+
+/* Instantiations are listed as they are made, so after the code that asked for them. */
+static void tell_use(Walk *walk, CXCursor function)
+{
+    bool is_made = !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function));
+    g_autofree char *turn = g_strdup_printf("%u", is_made ? ++walk->instantiations : 0);
+
+    answer_at(FACT_USED, function, turn);
 }
 
 static void walk_definition(Walk *walk, CXCursor definition)
@@ -288,7 +301,7 @@ static void walk_definition(Walk *walk, CXCursor definition)
     walk->is_quiet = visits >= INSTANTIATION_LIMIT &&
                      (visits >= KERNEL_INSTANTIATION_LIMIT || !is_kernel(definition));
     if (is_function(definition) && visits == 0)
-        answer_at(FACT_USED, definition, "1");
+        tell_use(walk, definition);
     if (!walk->is_quiet && is_instance(definition)) {
         g_autofree char *arguments = template_arguments(definition);
 
@@ -297,7 +310,7 @@ static void walk_definition(Walk *walk, CXCursor definition)
         if (is_kernel(definition))
             tell_parameters(definition);
     }
-    if (!walk->is_quiet && definition.kind == CXCursor_CXXMethod)
+    if (!walk->is_quiet && is_function(definition) && !is_kernel(definition))
         tell_call(definition);
     if (is_class(definition)) {
         clang_Type_visitFields(clang_getCursorType(definition), follow_field, walk);

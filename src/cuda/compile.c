@@ -47,7 +47,9 @@ Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
                        plan->environment,
                        .limits = options->limits,
                        .want_stack = step->stage != STAGE_PREPROCESS,
-                       .cancel = options->cancel};
+                       .cancel = options->cancel,
+                       .shows_failure = outcome_log_shows_failure,
+                       .failure_data = options->match};
 
     gate_enter(options->gate);
 
@@ -74,6 +76,12 @@ static guint steps_wanted(const Plan *plan, const Outcome *up_to)
     return plan->steps->len;
 }
 
+/* The preprocessor reads nothing that other steps write. */
+static bool is_needless(const Step *step, const Outcome *up_to)
+{
+    return up_to && up_to->stage == STAGE_PREPROCESS && step->stage != STAGE_PREPROCESS;
+}
+
 Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error)
 {
     Plan *plan = plan_new(invocation, error);
@@ -92,6 +100,10 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
     g_autoptr(GPtrArray) early = head_start(plan, count, options);
     for (guint i = 0; i < count; i++) {
         const Step *step = plan->steps->pdata[i];
+
+        if (is_needless(step, options->up_to))
+            continue;
+
         g_autoptr(Outcome) outcome =
             early->pdata[i] ? g_steal_pointer(&early->pdata[i])
                             : compile_step(plan, step, step_directory(step, plan), options);

@@ -102,7 +102,8 @@ GPtrArray *head_start(const Plan *plan, guint count, const CompileOptions *optio
     Race race = {plan, options, passes, g_ptr_array_new_with_free_func(free_outcome)};
 
     g_ptr_array_set_size(race.outcomes, (int)count);
-    if (options->jobs < 2 || passes->len < 2)
+    if (options->jobs < 2 || passes->len < 2 ||
+        (options->up_to && options->up_to->stage == STAGE_PREPROCESS))
         return race.outcomes;
     parallel_for(passes->len, options->jobs, run_pass, &race);
     for (guint i = 0; i < passes->len; i++) {

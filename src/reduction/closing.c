@@ -3,7 +3,6 @@
 #include "reduction/closing.h"
 
 #include "reduction/finish.h"
-#include "reduction/places.h"
 #include "reduction/routes.h"
 
 /* The budget of that last look, in compiles of the original. */
@@ -27,15 +26,15 @@ typedef struct {
 
 static void close_short(Closing *closing)
 {
-    for (int all = 0; all < 2; all++) {
-        g_autoptr(Reproducer) repro =
-            libraries_reproducer(closing->libraries, "short.cu", closing->users_part, all);
+    g_autoptr(Reproducer) few =
+        libraries_reproducer(closing->libraries, "short.cu", closing->users_part, false);
+    g_autoptr(Reproducer) all =
+        libraries_reproducer(closing->libraries, "short.cu", closing->users_part, true);
 
-        if (finish_verify(closing->context, repro)) {
-            closing->short_repro = g_steal_pointer(&repro);
-            return;
-        }
-    }
+    if (finish_verify(closing->context, few))
+        closing->short_repro = g_steal_pointer(&few);
+    else if (!g_str_equal(few->text, all->text) && finish_verify(closing->context, all))
+        closing->short_repro = g_steal_pointer(&all);
 }
 
 /* The PTX of the small source is often smaller than the remains of the large one. */
@@ -79,6 +78,23 @@ static void review_or_verify(guint index, void *data)
         close_ptx(closing);
 }
 
+/* An error has come in behind the crash and stayed to the end, which is rare. The search goes back
+ * to the smallest source that lacks it, and now every candidate is read. */
+static void reduce_again_validly(Closing *closing)
+{
+    Trial *trial = closing->trial;
+    const GPtrArray *uncut = closing->context->uncut;
+    const Source *valid = closing->users_part;
+
+    for (guint i = uncut->len; i > 0 && !validity_holds(trial->validity, valid); i--)
+        valid = uncut->pdata[i - 1];
+    g_debug("the result is not valid; going back to %u tokens", source_size(valid));
+    search_memory_forget_failures(trial->memory);
+    source_unref(closing->last);
+    closing->last = source_ref(valid);
+    trial_advance(trial, &closing->last, (SearchOptions){.zones = EDITABLE_ZONES});
+}
+
 static void close_repro(Closing *closing)
 {
     Context *context = closing->context;
@@ -89,11 +105,15 @@ static void close_repro(Closing *closing)
     if (!context_must_stop(context))
         trial_advance(closing->trial, &closing->last, (SearchOptions){.zones = EDITABLE_ZONES});
 
+    if (!context_must_stop(context) && !trial_tighten(closing->trial, closing->last))
+        reduce_again_validly(closing);
+
     g_autoptr(Source) unreviewed = source_ref(closing->last);
     closing->unreviewed = unreviewed;
     parallel_for(tasks, tasks, review_or_verify, closing);
     if (tasks == 1 || closing->last != unreviewed)
         verify(closing, closing->last);
+    trial_name_culprits(closing->trial, closing->last);
 }
 
 static void close_repro_or_short(guint index, void *data)
@@ -115,9 +135,6 @@ bool close_reduction(Trial *trial, const Libraries *libraries, const Source *use
 
     parallel_for(needs_library && libraries ? 2 : 1, context->options->jobs, close_repro_or_short,
                  &closing);
-    /* The call that led into the library may have been inlined away. */
-    if (needs_library && !places_include_statement(context, closing.last))
-        places_note_culprits(context, users_part);
     source_unref(closing.last);
     if (!closing.repro && closing.short_repro) {
         closing.repro = libraries_reproducer(libraries, "repro.cu", users_part, true);

@@ -78,6 +78,28 @@ void context_keep(Context *context, Reproducer *repro)
         context->checkpoint(context->result, context->checkpoint_data);
 }
 
+void context_tell_culprit(Context *context, Place *culprit, GPtrArray *way)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
+    Reduction *result = context->result;
+
+    g_debug("culprit %s:%u after %.2f s", culprit->path, culprit->line, context_seconds(context));
+    g_ptr_array_set_size(result->culprits, 0);
+    g_ptr_array_add(result->culprits, culprit);
+    g_ptr_array_unref(result->way);
+    result->way = way;
+    context_count(context);
+    if (context->checkpoint)
+        context->checkpoint(result, context->checkpoint_data);
+}
+
+const Expansion *context_expansion(Context *context)
+{
+    if (!context->expansion)
+        context->expansion = expansion_new(context->original, &context->options->compile);
+    return context->expansion;
+}
+
 /* How often a flaky failure must stay away before it counts as gone; 1 for a steady one. */
 static guint repeats_of(const Context *context)
 {

@@ -1,14 +1,30 @@
 /* The state of one reduction, which its routes share. */
 #pragma once
 
+#include "reduction/expansion.h"
 #include "reduction/front_end.h"
+#include "reduction/line_map.h"
 #include "reduction/reduction.h"
 #include "reduction/verdict_cache.h"
+
+/* Above this, a candidate costs much more than the compiler's start, and the search is preceded by
+ * narrowing: see narrow.h. */
+#define LARGE_TOKENS 6000
 
 typedef struct {
     Reduction *result;
     const ReductionOptions *options;
     Compilation *original; /* its scratch folder holds the preprocessed text */
+    bool is_behind_front_end; /* cicc fails after its front end has accepted the code */
+    char *first_scope;        /* see first_compile.c */
+    bool headers_are_bulk;    /* the user's own are many */
+    LineMap *lines;           /* of the user's files */
+    Expansion *expansion;     /* see context_expansion */
+    bool has_located;         /* the first culprit is certain, and stays */
+    /* Of Source: ever smaller ones from which code was only taken away; and libclang's facts of the
+     * first. They show the way to a culprit. */
+    GPtrArray *uncut;
+    Facts *facts;
     VerdictCache *cache;
     FrontEnd *front_end;
     Gate *cores; /* shared by the search and the verifications that run beside it */
@@ -39,6 +55,12 @@ void context_note_size(Context *context, guint tokens);
 
 /* Takes over `repro` as the best so far. */
 void context_keep(Context *context, Reproducer *repro);
+
+/* Takes over both, as the first culprit and the way to it, and has them shown. */
+void context_tell_culprit(Context *context, Place *culprit, GPtrArray *way);
+
+/* Runs the preprocessor again, the first time. Not for several threads at once. */
+const Expansion *context_expansion(Context *context);
 
 /* Judges outcomes of one input, one after another, until it needs no further compile. Start it as
  * {context}. */

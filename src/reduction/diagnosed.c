@@ -22,7 +22,9 @@ Source *diagnosed_mark(const Listing *listing, const Outcome *failure)
     GQuark name = marked->language == LANGUAGE_CUDA ? g_quark_try_string(symbol) : 0;
 
     for (guint i = 0; i < marked->count; i++)
-        if (span_has(line, i) || (name && marked->tokens[i].name == name))
+        if (span_has(line, i))
+            marked->tokens[i].flags |= TOKEN_SUSPECT | TOKEN_GUILTY;
+        else if (name && marked->tokens[i].name == name)
             marked->tokens[i].flags |= TOKEN_SUSPECT;
     return marked;
 }

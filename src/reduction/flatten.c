@@ -7,14 +7,16 @@
 #define INCLUDE_DEPTH_LIMIT 200
 
 typedef struct {
-    const Words *user_files;
+    const Words *headers;
     GPtrArray *files;
     GArray *tokens;
     GHashTable *done; /* the headers that guard against a second inclusion */
+    bool leaves_neighbours; /* the command names the folder of the input */
 } Flattener;
 
-/* The user's file that the directive includes, or NULL. */
-static char *included_file(const Flattener *flattener, const Token *directive, const char *from)
+/* The one of the headers that the directive includes, or NULL. */
+static char *included_file(const Flattener *flattener, const Token *directive, const char *from,
+ bool is_input)
 {
     g_autofree char *name = text_capture(directive->text, "\\A#\\s*include\\s*[<\"](.*?)[>\"]");
     g_autofree char *folder = g_path_get_dirname(from);
@@ -23,10 +25,12 @@ static char *included_file(const Flattener *flattener, const Token *directive, c
 
     /* The preprocessor may have failed before it got there. */
     if (beside && strchr(directive->text, '"') && g_file_test(beside, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer(&beside);
-    for (guint i = 0; tail && i < flattener->user_files->len; i++)
-        if (g_str_has_suffix(words_at(flattener->user_files, i), tail))
-            return g_strdup(words_at(flattener->user_files, i));
+        return flattener->leaves_neighbours && !words_contain(flattener->headers, beside) && is_input
+                   ? NULL
+                   : g_steal_pointer(&beside);
+    for (guint i = 0; tail && i < flattener->headers->len; i++)
+        if (g_str_has_suffix(words_at(flattener->headers, i), tail))
+            return g_strdup(words_at(flattener->headers, i));
     return NULL;
 }
 
@@ -49,7 +53,7 @@ static bool add_file(Flattener *flattener, const char *path, guint depth, GError
     for (guint i = 0; i < source->count; i++) {
         Token token = source->tokens[i];
         bool is_directive = token.kind == TOKEN_DIRECTIVE;
-        g_autofree char *header = is_directive ? included_file(flattener, &token, path) : NULL;
+        g_autofree char *header = is_directive ? included_file(flattener, &token, path, depth == 0) : NULL;
 
         token.file = file;
         token.id = flattener->tokens->len;
@@ -64,7 +68,7 @@ static bool add_file(Flattener *flattener, const char *path, guint depth, GError
     return true;
 }
 
-Source *flatten_user_files(const Context *context, GError **error)
+Source *flatten_inputs(const Context *context, const Words *headers, GError **error)
 {
     const Reduction *result = context->result;
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
@@ -76,8 +80,8 @@ Source *flatten_user_files(const Context *context, GError **error)
 
         g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-        Flattener flattener = {result->user_files, files, g_array_new(FALSE, FALSE, sizeof(Token)),
-                               done};
+        Flattener flattener = {headers, files, g_array_new(FALSE, FALSE, sizeof(Token)),
+                               done, context->headers_are_bulk};
         bool was_read = add_file(&flattener, words_at(result->user_files, i), 0, error);
 
         g_ptr_array_add(units, source_new(LANGUAGE_CUDA, flattener.tokens, files));

@@ -10,7 +10,6 @@
 #define MEMORY_LIMIT_MB 800
 #define LEAST_SECONDS 5
 #define TOKENS_PER_SECOND 20000
-#define USERS_CODE "user's "
 /* Beyond this libclang takes longer, and more memory, than its answers can save. */
 #define TOKEN_LIMIT 3000000
 
@@ -136,9 +135,9 @@ Facts *front_end_describe(FrontEnd *front_end, const Source *source, const gint 
     return facts;
 }
 
-Words *front_end_objections(FrontEnd *front_end, const Source *source)
+Words *front_end_objections(FrontEnd *front_end, const Source *source, bool instantiates)
 {
-    g_autoptr(Printed) printed = source_print(source, PRINT_FOR_CLANG);
+    g_autoptr(Printed) printed = source_print(source, instantiates ? PRINT_INSTANTIATED : PRINT_FOR_CLANG);
     g_autofree char *answers = ask(front_end, "objections", printed, NULL);
     Words *objections = answers ? words_new() : NULL;
     Answer answer;
@@ -149,13 +148,7 @@ Words *front_end_objections(FrontEnd *front_end, const Source *source)
 
         /* With its origin, so that one objection does not excuse others of the same kind. */
         if (token->zone != ZONE_PRELUDE)
-            words_addf(objections, "%s%u:%u %s", token->zone == ZONE_USER ? USERS_CODE : "",
-                       token->file, token->line, wording);
+            words_addf(objections, "%u:%u %s", token->file, token->line, wording);
     }
     return objections;
-}
-
-bool front_end_objects_to_user(const char *objection)
-{
-    return g_str_has_prefix(objection, USERS_CODE);
 }

@@ -20,8 +20,5 @@ double front_end_busy_seconds(const FrontEnd *front_end);
 Facts *front_end_describe(FrontEnd *front_end, const Source *source, const gint *cancel);
 
 /* The signatures of what libclang holds against the source outside the prelude, or NULL likewise.
- */
-Words *front_end_objections(FrontEnd *front_end, const Source *source);
-
-/* Whether one of those lies in the user's code. */
-bool front_end_objects_to_user(const char *objection);
+ * With `instantiates` it also looks into the templates that nothing uses. */
+Words *front_end_objections(FrontEnd *front_end, const Source *source, bool instantiates);

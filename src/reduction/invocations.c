@@ -30,7 +30,7 @@ static void add_architecture(Words *flags, const Plan *plan, const Step *failed)
         return;
 
     const char *virtual = strchr(cicc->architecture, '_') + 1;
-    bool has_real = failed->stage == STAGE_PTXAS && failed->architecture;
+    bool has_real = (failed->stage == STAGE_PTXAS || failed->stage == STAGE_TILEIRAS) && failed->architecture;
     const char *real = has_real ? strchr(failed->architecture, '_') + 1 : virtual;
     if (g_str_equal(virtual, real))
         words_addf(flags, "-arch=sm_%s", real);
@@ -60,14 +60,24 @@ Invocation *invocation_for_repro(const Context *context)
     words_extend(flags, others);
     if ((links || makes_relocatable_code(user)) && !invocation_find_flag(user, "rdc"))
         words_add(flags, "-rdc=true");
-    words_add(flags, links ? "-dlink" : cicc && !keeps_architectures ? "-cubin" : "-c");
+
+    const char *device_phase = failed->stage == STAGE_TILEIRAS ? "-tilecubin" : "-cubin";
+    words_add(flags, links ? "-dlink" : cicc && !keeps_architectures ? device_phase : "-c");
     return invocation_with_flags(user, flags);
 }
 
-Invocation *invocation_for_anywhere(const Invocation *invocation)
+Invocation *invocation_for_anywhere(const Context *context)
 {
+    const Invocation *invocation = context->result->invocation;
     g_autoptr(Words) flags = words_new();
 
+    /* Headers that lie beside the input are then included, not copied. */
+    if (context->headers_are_bulk) {
+        g_autofree char *folder = g_path_get_dirname(words_at(context->result->user_files, 0));
+
+        words_add(flags, "-I");
+        g_ptr_array_add(flags, quoting_path_item(folder));
+    }
     for (guint i = 0; i < invocation->flags->len; i++) {
         const Flag *flag = invocation->flags->pdata[i];
         bool names_paths = token_in(&(Token){flag->name}, "I isystem include include-path");
@@ -88,7 +98,7 @@ Invocation *invocation_for_anywhere(const Invocation *invocation)
 
 Invocation *invocation_for_library(const Context *context, const Invocation *plain)
 {
-    g_autoptr(Invocation) anywhere = invocation_for_anywhere(context->result->invocation);
+    g_autoptr(Invocation) anywhere = invocation_for_anywhere(context);
     g_autoptr(Words) flags = invocation_flag_words(anywhere, ~ROLES(ROLE_PREPROCESSOR));
     g_autoptr(Words) others = invocation_flag_words(plain, 0);
 

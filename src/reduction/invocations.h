@@ -8,7 +8,7 @@
 Invocation *invocation_for_repro(const Context *context);
 
 /* For a file that still has its #includes and macros, so that it compiles in any folder. */
-Invocation *invocation_for_anywhere(const Invocation *invocation);
+Invocation *invocation_for_anywhere(const Context *context);
 
 /* `plain`, with the user's flags for the preprocessor again, for a file that includes a library. */
 Invocation *invocation_for_library(const Context *context, const Invocation *plain);

@@ -2,15 +2,13 @@
 
 #include "cuda/diagnostic.h"
 #include "reducer/cuda/preprocessed.h"
-#include "reducer/cuda/tree.h"
+#include "reducer/cuda/roots.h"
 #include "reducer/units.h"
-#include "reduction/places.h"
+#include "reduction/locate.h"
 #include "sys/files.h"
 #include "sys/parallel.h"
 
 #define REPAIR_LIMIT 4
-/* Behind this much library the PTX is too large for its reduction to pay as a guide. */
-#define LINE_INFO_TOKENS 120000
 
 /* Needed though the source does not mention them: by what cudafe++ writes for the host compiler, by
  * the stubs and their header crt/host_runtime.h, and by what a pass may write. */
@@ -18,17 +16,18 @@
 #define NAMES_IN_STUBS "atexit dim3 uint3 cudaSuccess __cudaGetKernel __cudaLaunchKernel_helper"
 #define NAMES_FROM_PASSES "threadIdx"
 
-static bool is_library(const char *path, const void *data)
+static bool is_toolkits(const char *path, const void *data)
 {
     const Invocation *invocation = data;
     g_autofree char *absolute = path_absolute(path, invocation->directory);
 
-    return path_is_library(absolute, invocation);
+    return toolkit_has_header(invocation->toolkit, absolute);
 }
 
 static Source *read_units(const Trial *trial, Isolated *isolated)
 {
-    const Invocation *invocation = trial->context->result->invocation;
+    HeaderRules rules = {is_toolkits, trial->context->result->invocation,
+                         trial->context->headers_are_bulk};
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
 
     for (guint i = 0; i < trial->shortcut->units->len; i++) {
@@ -37,7 +36,7 @@ static Source *read_units(const Trial *trial, Isolated *isolated)
 
         if (!g_file_get_contents(shortcut_first_step(trial->shortcut, i)->input, &text, NULL, NULL))
             return NULL;
-        g_ptr_array_add(units, source_from_preprocessed(text, is_library, invocation, inclusions));
+        g_ptr_array_add(units, source_from_preprocessed(text, &rules, inclusions));
         if (trial->shortcut->units->len == 1)
             isolated->libraries =
                 libraries_new(trial->context, trial->plain, units->pdata[0], inclusions);
@@ -89,6 +88,7 @@ typedef struct {
     Trial *trial;
     Isolated *isolated;
     Verdict verdict;
+    gint is_lost;
 } Attempt;
 
 static void compile_or_describe(guint index, void *data)
@@ -96,45 +96,93 @@ static void compile_or_describe(guint index, void *data)
     Attempt *attempt = data;
     Isolated *isolated = attempt->isolated;
 
-    if (index == 0)
+    if (index == 0) {
         isolated->outcome =
             trial_reproduce(attempt->trial, isolated->source, &attempt->verdict, &isolated->ptx);
-    else
-        isolated->facts =
-            front_end_describe(attempt->trial->context->front_end, isolated->source, NULL);
+        g_atomic_int_set(&attempt->is_lost, attempt->verdict != VERDICT_SAME);
+    } else if (!g_atomic_int_get(&attempt->is_lost)) {
+        isolated->facts = front_end_describe(attempt->trial->context->front_end, isolated->source,
+                                             &attempt->is_lost);
+    }
 }
 
-static bool try_source(Trial *trial, Isolated *isolated, Source *source)
+/* Asking for clues can change what the back end does, and older releases refuse the question. */
+static bool may_be_due_to_clues(Clues clues, const Outcome *outcome)
+{
+    if (clues == CLUES_LINES)
+        return outcome->stage == STAGE_PTXAS;
+    return clues == CLUES_PASSES && !(outcome->kind == OUTCOME_REJECT && outcome->file);
+}
+
+static bool try_source(Trial *trial, Isolated *isolated, const Source *source, Clues clues,
+ bool wants_facts)
 {
     Attempt attempt = {trial, isolated};
 
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
     g_clear_pointer(&isolated->facts, facts_unref);
-    isolated->source = source;
-    trial->shortcut->has_line_info &= source->count <= LINE_INFO_TOKENS;
-    parallel_for(2, trial->context->options->jobs, compile_or_describe, &attempt);
-
-    Verdict verdict = attempt.verdict;
-    g_debug("pruned to %u tokens, %u with the prelude: %.3000s", source_size(source), source->count,
-            verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
-    if (verdict != VERDICT_SAME && trial->shortcut->has_line_info &&
-        isolated->outcome->stage == STAGE_PTXAS) {
-        trial->shortcut->has_line_info = false;
-        return try_source(trial, isolated, source_ref(source));
-    }
-    return verdict == VERDICT_SAME;
+    isolated->source = source_ref(source);
+    trial->shortcut->clues = isolated->clues = clues;
+    parallel_for(1 + wants_facts, trial->context->options->jobs, compile_or_describe, &attempt);
+    trial->shortcut->clues = CLUES_NONE;
+    g_debug("pruned to %u tokens, %u with the prelude, %.2f s: %.3000s", source_size(source),
+            source->count, outcome_cost(isolated->outcome),
+            attempt.verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
+    if (attempt.verdict != VERDICT_SAME && may_be_due_to_clues(clues, isolated->outcome))
+        return try_source(trial, isolated, source, CLUES_NONE, wants_facts);
+    return attempt.verdict == VERDICT_SAME;
 }
 
-static bool try_pruning(Trial *trial, Isolated *isolated, Source *whole, guint zones)
+static Clues clues_for(const Context *context)
 {
-    for (int repairs = 0; !context_must_stop(trial->context); repairs++) {
-        if (try_source(trial, isolated, cuda_prune(whole, zones, NULL)))
+    const Outcome *failure = context->result->failure;
+
+    if (failure->stage == STAGE_PTXAS)
+        return CLUES_LINES;
+    return context->is_behind_front_end && !failure->file && failure->kind != OUTCOME_REJECT
+               ? CLUES_PASSES
+               : CLUES_NONE;
+}
+
+static bool try_extent(Trial *trial, Isolated *isolated, const Syntax *syntax, RootsExtent extent)
+{
+    g_autoptr(GPtrArray) roots = roots_within(syntax, extent);
+
+    for (int repairs = 0; roots->len > 0 && !context_must_stop(trial->context); repairs++) {
+        /* A library's static_asserts keep much alive that serves only them. */
+        g_autoptr(Source) pruned = roots_closure(syntax, roots, extent >= ROOTS_OWN);
+
+        if (isolated->source && isolated->source->count == pruned->count)
+            break;
+        /* With whole headers as roots, libclang would find everything in use. */
+        if (try_source(trial, isolated, pruned, clues_for(trial->context), extent < ROOTS_OWN))
             return true;
-        if (repairs == REPAIR_LIMIT || !pin_missed_names(whole, isolated->outcome))
+        if (repairs == REPAIR_LIMIT || !pin_missed_names((Source *)syntax->source, isolated->outcome))
             break;
     }
     return false;
+}
+
+/* A diagnosed declaration may fail by itself, and an #include may without any of the user's code. */
+static bool try_pruning(Trial *trial, Isolated *isolated, const Source *whole)
+{
+    g_autoptr(Syntax) syntax = syntax_parse(whole);
+
+    for (RootsExtent extent = ROOTS_SUSPECT; extent <= ROOTS_ALL; extent++)
+        if ((extent > ROOTS_SUSPECT || source_size(whole) > LARGE_TOKENS) &&
+            try_extent(trial, isolated, syntax, extent))
+            return true;
+    return false;
+}
+
+static guint size_of_users_code(const Source *whole)
+{
+    guint size = 0;
+
+    for (const Token *token = whole->tokens; token->kind != TOKEN_END; token++)
+        size += token->zone == ZONE_USER || token->flags & TOKEN_OWN ? token_size(token) : 0;
+    return size;
 }
 
 Isolated *isolate(Trial *trial)
@@ -145,16 +193,18 @@ Isolated *isolate(Trial *trial)
 
     if (!whole)
         return NULL;
-    context->result->original_tokens = source_zone_size(whole, ZONE_USER);
+    context->result->original_tokens = size_of_users_code(whole);
     pin_for_stage(whole, context->result->failure->stage, trial->shortcut->needs_stubs);
-    trial->shortcut->has_line_info = context->result->failure->stage == STAGE_PTXAS;
+    locate_diagnosed(context, whole);
 
-    bool shows = try_pruning(trial, isolated, whole, 1 << ZONE_LIBRARY | 1 << ZONE_PRELUDE) ||
-                 try_pruning(trial, isolated, whole, 1 << ZONE_PRELUDE);
-    if (!trial->shortcut->has_line_info)
-        g_clear_pointer(&isolated->ptx, g_free);
-    trial->shortcut->has_line_info = false;
-    return shows ? g_steal_pointer(&isolated) : NULL;
+    g_autoptr(Source) resumed = trial_resumed_source(trial, whole);
+    if (!(resumed && try_source(trial, isolated, resumed, clues_for(context), true))) {
+        trial->is_strict = false;
+        if (!try_pruning(trial, isolated, whole))
+            return NULL;
+    }
+    isolated->facts = isolated->facts ? isolated->facts : facts_new();
+    return g_steal_pointer(&isolated);
 }
 
 void isolated_free(Isolated *isolated)

@@ -6,13 +6,14 @@
 typedef struct {
     Source *source;
     Outcome *outcome;
-    Facts *facts; /* of `source`, or NULL */
-    char *ptx;    /* for a ptxas failure: what cicc made of `source`, if that has line info */
+    Facts *facts; /* of `source`; empty where libclang had nothing to say */
+    Clues clues;  /* that its compile was asked for */
+    char *ptx;    /* for a ptxas failure: what cicc made of `source` */
     Libraries *libraries;
 } Isolated;
 
 /* Reads the text that the trial's shortcut starts from, and prunes it as far as the failure allows.
- * NULL when the failure does not show on that text. */
+ * A resumed run starts from its best source. NULL when the failure does not show on that text. */
 Isolated *isolate(Trial *trial);
 
 void isolated_free(Isolated *isolated);

@@ -1,17 +1,32 @@
-/* Leads from surviving tokens back to the lines of the user's files. */
+/* Between the tokens of a source and the lines of real files. */
 #pragma once
 
 #include "reduction/context.h"
 
-/* Each replaces its list in the result, unless nothing of the user's is left in `source`. */
-void places_note_culprits(Context *context, const Source *source);
-void places_note_needed(Context *context, const Source *source);
+/* An empty list of Place. */
+GPtrArray *places_new(void);
 
-/* Whether a line within one of the user's functions is left. */
-bool places_include_statement(const Context *context, const Source *source);
+/* Adds a place as a compiler names it, unless the list has it. */
+void places_add(GPtrArray *places, const Context *context, const char *file, guint line);
 
-/* Whether a header that is no system header still belongs to a library, by its absolute path. */
-bool path_is_library(const char *path, const Invocation *invocation);
+void places_add_token(GPtrArray *places, const Context *context, const Source *source,
+                      const Token *token);
 
-/* Fills in `user_files` and `original_lines`. */
+/* Of guint: the tokens that came from a place, as a compiler names it. */
+GArray *place_tokens(const Place *place, const Context *context, const Source *source);
+
+/* Where such a place really stands, whatever #line calls it; NULL when that is in no file. `clues`
+ * are words on that line. */
+Place *place_resolve(const Place *place, const Context *context, const Words *clues);
+
+bool place_is_in_input(const Place *place, const Context *context);
+
+/* Whether the file is one of those in which the toolkit defines its intrinsics and types. */
+bool path_holds_intrinsics(const char *path, const Context *context);
+
+/* Adds the lines of the user's files that have a token with one of `flags`, or with 0 any token, to
+ * the result's `needed`. */
+void places_note_needed(Context *context, const Source *source, guint flags);
+
+/* Fills in `user_files`, `original_lines` and the context's view of them. */
 void places_find_user_files(Context *context);

@@ -1,5 +1,6 @@
 /* Picks the route, and the limits under which its candidates run. */
 #include "reduction/finish.h"
+#include "reduction/places.h"
 #include "reduction/reproduce.h"
 #include "reduction/routes.h"
 #include "sys/progress.h"
@@ -34,9 +35,9 @@ static Reduction *reduction_new(const Invocation *invocation)
     reduction->invocation = invocation_copy(invocation);
     reduction->user_files = words_new();
     reduction->side_failures = g_ptr_array_new_with_free_func(side_failure_free);
-    reduction->culprits = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
-    reduction->way = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
-    reduction->needed = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
+    reduction->culprits = places_new();
+    reduction->way = places_new();
+    reduction->needed = places_new();
     reduction->history = g_array_new(FALSE, FALSE, sizeof(Sample));
     reduction->pass_stats = g_array_new(FALSE, FALSE, sizeof(PassStats));
     return reduction;
@@ -158,6 +159,7 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
     g_autoptr(Gate) cores = gate_new(options->jobs);
     Context context = {result,
                        options,
+                       .uncut = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref),
                        .cache = verdict_cache_open(options->cache_path),
                        .front_end = front_end,
                        .cores = cores,
@@ -173,6 +175,11 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
                    (result->failure->kind == OUTCOME_COMPILES || take_routes(&context, error));
     context_count(&context);
     g_clear_pointer(&context.original, compilation_free);
+    g_clear_pointer(&context.lines, line_map_free);
+    g_clear_pointer(&context.expansion, expansion_free);
+    g_clear_pointer(&context.facts, facts_unref);
+    g_ptr_array_unref(context.uncut);
+    g_free(context.first_scope);
     verdict_cache_free(context.cache);
     if (is_done)
         result->failure->other_stacks = words_copy(context.other_stacks);

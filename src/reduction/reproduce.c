@@ -1,6 +1,7 @@
 #include "reduction/reproduce.h"
 
 #include "cuda/health.h"
+#include "reduction/first_compile.h"
 #include "reduction/places.h"
 #include "reduction/shortcut.h"
 #include "sys/files.h"
@@ -8,11 +9,22 @@
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
+#include <glib/gstdio.h>
+
 /* A flaky failure is looked for only while that is cheap, and measured once it is seen. */
 #define SPARE_SECONDS 0.4
 #define SPARE_ATTEMPTS 20
 #define STEADY_AFTER 6
 #define MEASURING_ATTEMPTS 30
+
+/* cicc 12.0 to 13.5 write to this file only after their front end has found no error. */
+static bool fails_behind_front_end(const Step *step)
+{
+    const char *path = step ? step_value(step, "--gen_device_file_name") : NULL;
+    GStatBuf file;
+
+    return path && step->stage == STAGE_CICC && g_stat(path, &file) == 0 && file.st_size > 0;
+}
 
 static bool compile_until_it_fails(Context *context, GError **error)
 {
@@ -33,6 +45,7 @@ static bool compile_until_it_fails(Context *context, GError **error)
     context->compile_seconds = (compile_busy_seconds() - busy_before) / result->attempts;
     result->failure = outcome_copy(context->original->outcome);
     result->failures = context->original->failed != NULL;
+    context->is_behind_front_end = fails_behind_front_end(context->original->failed);
     return true;
 }
 
@@ -117,6 +130,10 @@ bool reproduce(Context *context, GError **error)
     Reduction *result = context->result;
 
     progress_update("compiling");
+    if (first_compile_recall(context)) {
+        places_find_user_files(context);
+        return true;
+    }
     if (!compile_until_it_fails(context, error))
         return false;
     places_find_user_files(context);
@@ -133,7 +150,10 @@ bool reproduce(Context *context, GError **error)
     if (result->failure->kind == OUTCOME_UNKNOWN)
         return error_set(error, ERROR_MACHINE, "the result of %s is unknown: %s",
                          stage_name(result->failure->stage), result->failure->message);
-    return check_match(context, error);
+    if (!check_match(context, error))
+        return false;
+    first_compile_store(context);
+    return true;
 }
 
 bool reproduce_finds_flakiness(Context *context)

@@ -3,22 +3,60 @@
  * compilers and tests whose steps we cannot see. */
 #include "reduction/routes.h"
 
+#include "reduction/directive.h"
 #include "reduction/finish.h"
 #include "reduction/flatten.h"
 #include "reduction/invocations.h"
+#include "reduction/locate.h"
 #include "reduction/places.h"
-#include "reduction/trial.h"
 #include "sys/files.h"
 
-static Source *read_input(const Context *context, GError **error)
+/* What the search may start from, the smallest first. */
+typedef enum {
+    START_DIRECTIVE,    /* the one that the preprocessor rejects, with the macros that it uses */
+    START_FEW_HEADERS,  /* the inputs, with the headers that lead to the diagnosed line */
+    START_OWN_HEADERS,  /* and with all the user's own */
+    START_INPUTS_ALONE, /* where a header does not bear inlining */
+    START_COUNT,
+} Start;
+
+static bool is_ptx(const Context *context)
+{
+    return context->result->invocation->tool == TOOL_PTXAS ||
+           g_str_has_suffix(words_at(context->result->user_files, 0), ".ptx");
+}
+
+static void add_headers_to_diagnosed(Context *context, Words *headers)
+{
+    const Outcome *failure = context->result->failure;
+    g_autoptr(GPtrArray) way = places_new();
+
+    if (failure->stage != STAGE_PREPROCESS || !failure->file)
+        return;
+    context_expansion(context);
+    places_add(way, context, failure->file, failure->line);
+    inclusions_of(context->original, ((const Place *)way->pdata[0])->path, way);
+    for (guint i = 0; i < way->len; i++)
+        words_add_unique(headers, ((const Place *)way->pdata[i])->path);
+}
+
+static Source *read_input(Context *context, Start start, GError **error)
 {
     const char *path = words_at(context->result->user_files, 0);
+    g_autoptr(Words) headers = words_new();
 
-    if (context->result->invocation->tool != TOOL_PTXAS && !g_str_has_suffix(path, ".ptx"))
-        return flatten_user_files(context, error);
+    if (start == START_DIRECTIVE)
+        return directive_alone(context);
+    if (is_ptx(context)) {
+        g_autofree char *text = file_read_text(path, error);
 
-    g_autofree char *text = file_read_text(path, error);
-    return text ? source_lex(LANGUAGE_PTX, text, path) : NULL;
+        return text ? source_lex(LANGUAGE_PTX, text, path) : NULL;
+    }
+    if (start == START_OWN_HEADERS || !context->headers_are_bulk)
+        words_extend(headers, context->result->user_files);
+    if (start != START_INPUTS_ALONE)
+        add_headers_to_diagnosed(context, headers);
+    return flatten_inputs(context, headers, error);
 }
 
 static const char *name_for(const Source *source)
@@ -28,8 +66,8 @@ static const char *name_for(const Source *source)
 
 void keep_unreduced(Context *context)
 {
-    g_autoptr(Source) source = read_input(context, NULL);
-    g_autoptr(Invocation) plain = invocation_for_anywhere(context->result->invocation);
+    g_autoptr(Source) source = read_input(context, START_INPUTS_ALONE, NULL);
+    g_autoptr(Invocation) plain = invocation_for_anywhere(context);
 
     if (source) {
         context->result->original_tokens = source_size(source);
@@ -37,16 +75,16 @@ void keep_unreduced(Context *context)
     }
 }
 
-RouteResult route_files(Context *context)
+static RouteResult reduce_from(Context *context, const Source *whole, const Invocation *plain)
 {
     GError *error = NULL;
-    g_autoptr(Source) whole = read_input(context, &error);
-    g_autoptr(Invocation) plain = invocation_for_anywhere(context->result->invocation);
-    g_auto(Trial) trial = {context, plain, whole ? name_for(whole) : NULL, .is_main = true};
+    g_auto(Trial) trial = {context, plain, name_for(whole), .is_main = true};
     Verdict verdict = VERDICT_UNKNOWN;
-    g_autoptr(Outcome) outcome = whole ? trial_reproduce(&trial, whole, &verdict, NULL) : NULL;
+    g_autoptr(Source) resumed = trial_resumed_source(&trial, whole);
+    const Source *first = resumed ? resumed : whole;
+    g_autoptr(Outcome) outcome = trial_reproduce(&trial, first, &verdict, NULL);
     g_autoptr(Source) start =
-        verdict == VERDICT_SAME ? trial_begin(&trial, whole, outcome, &error) : NULL;
+        verdict == VERDICT_SAME ? trial_begin(&trial, first, outcome, &error) : NULL;
 
     if (error)
         context_trouble(context, error);
@@ -55,9 +93,34 @@ RouteResult route_files(Context *context)
 
     g_autoptr(Source) last = trial_search(&trial, start, (SearchOptions){.zones = 1 << ZONE_USER});
     Reproducer *repro = finish_source(context, trial.name, last, plain);
-    places_note_needed(context, last);
-    places_note_culprits(context, last);
+    places_note_needed(context, last, 0);
+    trial_name_culprits(&trial, last);
     if (repro)
         context_keep(context, repro);
     return repro ? ROUTE_DONE : ROUTE_UNCONFIRMED;
+}
+
+RouteResult route_files(Context *context)
+{
+    RouteResult result = ROUTE_NOT_TAKEN;
+    guint last_count = G_MAXUINT;
+
+    if (context->result->failure->stage == STAGE_PREPROCESS)
+        context_expansion(context);
+    locate_say_rejection(context, NULL);
+    for (Start start = 0; start < START_COUNT && result == ROUTE_NOT_TAKEN; start++) {
+        GError *error = NULL;
+        g_autoptr(Source) whole = read_input(context, start, &error);
+        g_autoptr(Invocation) plain = start == START_DIRECTIVE ? invocation_for_repro(context)
+                                                               : invocation_for_anywhere(context);
+
+        if (error)
+            context_trouble(context, error);
+        if (whole && whole->count != last_count)
+            result = reduce_from(context, whole, plain);
+        last_count = whole && start > START_DIRECTIVE ? whole->count : last_count;
+        if (context_must_stop(context))
+            break;
+    }
+    return result;
 }

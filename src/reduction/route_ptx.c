@@ -2,6 +2,7 @@
 
 #include "reduction/finish.h"
 #include "reduction/invocations.h"
+#include "reduction/locate.h"
 #include "reduction/places.h"
 #include "reduction/trial.h"
 #include "sys/files.h"
@@ -16,16 +17,26 @@ Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, double max
         trial = {context, plain, "repro.ptx", shortcut, is_main, .start_is_kept = is_main};
     GError *error = NULL;
     Verdict verdict;
-    g_autoptr(Outcome) outcome = trial_reproduce(&trial, ptx, &verdict, NULL);
-    g_autoptr(Source) start =
-        verdict == VERDICT_SAME ? trial_begin(&trial, ptx, outcome, &error) : NULL;
+    g_autoptr(Source) resumed = trial_resumed_source(&trial, ptx);
+    const Source *first = resumed ? resumed : ptx;
+    g_autoptr(Outcome) outcome = trial_reproduce(&trial, first, &verdict, NULL);
 
+    trial.start_is_kept &= !resumed;
+
+    g_autoptr(Source) start =
+        verdict == VERDICT_SAME ? trial_begin(&trial, first, outcome, &error) : NULL;
     if (error)
         context_trouble(context, error);
     if (!start)
         return NULL;
-    return trial_search(&trial, start,
-                        (SearchOptions){.zones = 1 << ZONE_USER, .max_seconds = max_seconds});
+
+    Source *reduced = trial_search(
+        &trial, start, (SearchOptions){.zones = 1 << ZONE_USER, .max_seconds = max_seconds});
+    if (is_main) {
+        locate_in_given_ptx(context, ptx, reduced);
+        trial_name_culprits(&trial, reduced);
+    }
+    return reduced;
 }
 
 Reproducer *finish_ptx(Context *context, const Source *ptx)
@@ -75,13 +86,12 @@ RouteResult route_ptx(Context *context)
     g_autoptr(Invocation) plain = invocation_for_ptx(context);
     context->result->original_tokens = source_size(ptx);
     context_keep(context, reproducer_of_source("repro.ptx", ptx, plain));
+    locate_in_given_ptx(context, ptx, NULL);
 
     g_autoptr(Source) reduced = reduce_ptx(context, ptx, true, 0);
     Reproducer *repro = reduced ? finish_ptx(context, reduced) : NULL;
-    if (reduced) {
-        places_note_needed(context, reduced);
-        places_note_culprits(context, reduced);
-    }
+    if (reduced)
+        places_note_needed(context, reduced, 0);
     if (repro)
         context_keep(context, repro);
     return repro ? ROUTE_DONE : reduced ? ROUTE_UNCONFIRMED : ROUTE_NOT_TAKEN;

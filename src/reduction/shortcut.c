@@ -157,9 +157,13 @@ static Outcome *run_step(const Rerun *rerun, const Step *step)
     /* In a plan for -c, that file is left to cudafe++. */
     if (step->stage == STAGE_CICC && !words_contain(argv, "--gen_module_id_file"))
         g_ptr_array_insert(argv, 1, g_strdup("--gen_module_id_file"));
-    if (step->stage == STAGE_CICC && shortcut->has_line_info &&
+    if (step->stage == STAGE_CICC && shortcut->clues == CLUES_LINES &&
         !words_contain(argv, "-generate-line-info") && !words_contain(argv, "-g"))
         g_ptr_array_insert(argv, 1, g_strdup("-generate-line-info"));
+    if (step->stage == STAGE_CICC && shortcut->clues == CLUES_PASSES) {
+        g_ptr_array_insert(argv, 1, g_strdup("-opt-bisect-limit=2000000000"));
+        g_ptr_array_insert(argv, 1, g_strdup("--Xopt"));
+    }
     /* The stubs' header ends with the maths functions, which want much that has been pruned. */
     if (step->stage == STAGE_HOST && shortcut->needs_stubs)
         words_add(argv, "-D__COMMON_FUNCTIONS_H__");

@@ -3,12 +3,19 @@
 
 #include "cuda/compile.h"
 
+/* What cicc can be asked to tell of where a failure lies. */
+typedef enum {
+    CLUES_NONE,
+    CLUES_LINES,  /* .loc directives in its PTX */
+    CLUES_PASSES, /* a line in its log as each pass of the optimiser starts on a function */
+} Clues;
+
 typedef struct {
     const Plan *plan;
     GPtrArray *units;   /* for each translation unit, a GPtrArray of the plan's steps */
     const Step *link;   /* nvlink, or NULL */
     bool needs_stubs;   /* the host compiler fails on the launch stubs that cicc writes */
-    bool has_line_info; /* cicc is asked for .loc directives too */
+    Clues clues;
     GMutex lock;
     GHashTable *ptx_outcomes; /* many sources give the same PTX */
 } Shortcut;

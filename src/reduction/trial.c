@@ -1,9 +1,9 @@
 #include "reduction/trial.h"
 
 #include "reducer/units.h"
+#include "reduction/culprits.h"
 #include "reduction/diagnosed.h"
 #include "reduction/outside.h"
-#include "reduction/places.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
@@ -198,6 +198,19 @@ static Verdict judge(void *data, const Source *source, const gint *cancel, Compl
                                                                            : VERDICT_OTHER;
 }
 
+Verdict trial_judge(Trial *trial, const Source *candidate, const gint *cancel)
+{
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(GQuark));
+
+    return judge(trial, candidate, cancel, &(Complaint){spans, names});
+}
+
+static void was_needed(void *data, const Source *base, const Edit *edit)
+{
+    culprits_note_evidence(((Trial *)data)->evidence, base, edit);
+}
+
 static Facts *describe(void *data, const Source *source, const gint *cancel)
 {
     return front_end_describe(((Trial *)data)->context->front_end, source, cancel);
@@ -219,10 +232,8 @@ static void save(Trial *trial)
     trial->next_save = now + MAX(SAVE_INTERVAL_US, 30 * (now - began));
 }
 
-static void improved(void *data, const Source *best)
+void trial_accept(Trial *trial, const Source *best)
 {
-    Trial *trial = data;
-
     g_atomic_int_set(&trial->tokens, source_size(best));
     if (trial->is_main)
         context_note_size(trial->context, trial->tokens);
@@ -230,6 +241,11 @@ static void improved(void *data, const Source *best)
     trial->unsaved = source_ref(best);
     if (g_get_monotonic_time() >= trial->next_save)
         save(trial);
+}
+
+static void improved(void *data, const Source *best)
+{
+    trial_accept(data, best);
 }
 
 static bool must_stop(void *data)
@@ -264,14 +280,14 @@ static bool is_known_to_fail(const Trial *trial, const Source *source)
     return verdict_cache_get(trial->context->cache, key) == VERDICT_SAME;
 }
 
-static Source *resumed_source(Trial *trial, const Source *start)
+Source *trial_resumed_source(Trial *trial, const Source *start)
 {
     g_autoptr(Source) best = verdict_cache_load_best(trial->context->cache, start);
 
     if (!best)
         return NULL;
     trial->is_strict = !is_known_to_fail(trial, best);
-    if (is_known_to_fail(trial, best) && trial_tighten(trial, best))
+    if (is_known_to_fail(trial, best))
         return g_steal_pointer(&best);
     trial->is_strict = false;
     return NULL;
@@ -284,7 +300,7 @@ Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, G
     if (!passes_control(trial, start, error))
         return NULL;
     if (is_cuda && trial->shortcut)
-        trial->validity = validity_new(trial->context->original, start, trial->context->front_end);
+        trial->validity = validity_new(trial->context, start);
     note_usual_time(trial, outcome);
     trial->memory = search_memory_new(is_cuda ? &cuda_grammar : &ptx_grammar);
 
@@ -292,31 +308,44 @@ Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, G
     Listing listing = listing_of(trial, start, printed);
     trial->construct = diagnosed_construct(&listing, outcome);
 
-    g_autoptr(Source) marked = diagnosed_mark(&listing, outcome);
-    Source *resumed = resumed_source(trial, start);
-    Source *first = resumed ? resumed : g_steal_pointer(&marked);
+    Source *first = diagnosed_mark(&listing, outcome);
+    trial->start = source_ref(first);
+    trial->evidence = g_hash_table_new(NULL, NULL);
     trial->tokens = (gint)source_size(first);
     if (trial->is_main)
         context_note_size(trial->context, trial->tokens);
-    if (trial->is_main && (resumed || !trial->start_is_kept))
+    if (trial->is_main && !trial->start_is_kept)
         context_keep(trial->context, trial_reproducer(trial, first));
     trial->next_save = g_get_monotonic_time() + SAVE_INTERVAL_US;
     return first;
 }
 
+static bool ptx_is_read(const Trial *trial)
+{
+    Stage stage = trial->context->result->failure->stage;
+
+    return stage == STAGE_PTXAS || stage == STAGE_NVLINK;
+}
+
+bool trial_code_matters(const Trial *trial)
+{
+    Stage stage = trial->context->result->failure->stage;
+
+    return ptx_is_read(trial) || stage == STAGE_CICC || stage == STAGE_TILEIRAS ||
+           (trial->shortcut && trial->shortcut->needs_stubs);
+}
+
 Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
 {
     const Context *context = trial->context;
-    Stage stage = context->result->failure->stage;
     bool is_cuda = start->language == LANGUAGE_CUDA;
     Oracle oracle = {judge, is_cuda && trial->shortcut ? describe : NULL, improved, must_stop,
-                     trial};
+                     was_needed, trial};
 
     options.grammar = is_cuda ? &cuda_grammar : &ptx_grammar;
     options.jobs = options.jobs ? options.jobs : context->options->jobs;
-    options.ptx_is_read = stage == STAGE_PTXAS || stage == STAGE_NVLINK;
-    options.code_matters = options.ptx_is_read || stage == STAGE_CICC ||
-                           (trial->shortcut && trial->shortcut->needs_stubs);
+    options.ptx_is_read = ptx_is_read(trial);
+    options.code_matters = trial_code_matters(trial);
     options.stats = context->result->pass_stats;
     options.memory = trial->memory;
 
@@ -331,7 +360,12 @@ void trial_advance(Trial *trial, Source **source, SearchOptions options)
     g_autoptr(Source) start = *source;
 
     *source = trial_search(trial, start, options);
-    places_note_culprits(trial->context, *source);
+}
+
+void trial_name_culprits(Trial *trial, const Source *reduced)
+{
+    if (!trial->context->result->stopped_early)
+        culprits_rank(trial->context, trial->start, reduced, trial->evidence);
 }
 
 void trial_review(Trial *trial, Source **source, guint zones, double cpu_seconds)
@@ -348,5 +382,7 @@ void trial_clear(Trial *trial)
     g_clear_pointer(&trial->construct, g_hash_table_unref);
     g_clear_pointer(&trial->validity, validity_free);
     g_clear_pointer(&trial->memory, search_memory_free);
+    g_clear_pointer(&trial->start, source_unref);
+    g_clear_pointer(&trial->evidence, g_hash_table_unref);
     g_clear_pointer(&trial->unsaved, source_unref);
 }

@@ -23,6 +23,8 @@ typedef struct {
     Validity *validity;    /* may be NULL */
     bool is_strict;        /* see trial_try_strictness */
     SearchMemory *memory;
+    Source *start;
+    GHashTable *evidence; /* see culprits_note_evidence */
     Source *unsaved;
     gint64 next_save;
     gint tokens;
@@ -37,16 +39,28 @@ Outcome *trial_compile(Trial *trial, const Source *source, char **ptx);
  * outcome, and its verdict. */
 Outcome *trial_reproduce(Trial *trial, const Source *source, Verdict *verdict, char **ptx);
 
+/* The best source of the run that is resumed, which came from `start`; or NULL. */
+Source *trial_resumed_source(Trial *trial, const Source *start);
+
 /* Fixes what candidates must keep of `start`, which gave `outcome`. Returns `start` with the
- * diagnosed line marked as suspect, or the best source of a run that is resumed. NULL when it does
- * not pass --control. */
+ * diagnosed line marked as suspect. NULL when it does not pass --control. */
 Source *trial_begin(Trial *trial, const Source *start, const Outcome *outcome, GError **error);
 
 /* `options` says what to search; its grammar and the like are filled in, and its jobs if 0. */
 Source *trial_search(Trial *trial, const Source *start, SearchOptions options);
 
-/* The same, but the result replaces `*source` and gives the culprits. */
+/* The same, but the result replaces `*source`. */
 void trial_advance(Trial *trial, Source **source, SearchOptions options);
+
+/* See Subject.code_matters. */
+bool trial_code_matters(const Trial *trial);
+
+/* For a caller that makes its own candidates. Any thread may judge; one at a time may accept. */
+Verdict trial_judge(Trial *trial, const Source *candidate, const gint *cancel);
+void trial_accept(Trial *trial, const Source *best);
+
+/* Lists the culprits of `reduced`, the result of the last search, unless that was cut short. */
+void trial_name_culprits(Trial *trial, const Source *reduced);
 
 /* Gives every edit a last chance, for so much of the compilers' CPU time. */
 void trial_review(Trial *trial, Source **source, guint zones, double cpu_seconds);

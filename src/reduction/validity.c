@@ -3,10 +3,8 @@
  * soon deleted. So it is cheaper to look once and, now and then, to start again. */
 #include "reduction/validity.h"
 
-#include <glib/gstdio.h>
-
 /* A larger source is mostly a library that is going to go anyway. */
-#define SMALL_TOKENS 20000
+#define SMALL_TOKENS LARGE_TOKENS
 /* Where the compiler has checked it all, only what may be the result needs a second opinion. */
 #define TINY_TOKENS 1000
 
@@ -27,26 +25,17 @@ static bool is_small(const Validity *validity, const Source *source)
     return source->count <= validity->small_tokens;
 }
 
-/* cicc 12.0 to 13.2 write to this file only after their front end has found no error. */
-static bool fails_behind_front_end(const Step *step)
+Validity *validity_new(const Context *context, const Source *start)
 {
-    const char *path = step_value(step, "--gen_device_file_name");
-    GStatBuf file;
+    const Outcome *failure = context->result->failure;
+    bool is_checked = context->is_behind_front_end;
 
-    return step->stage == STAGE_CICC && path && g_stat(path, &file) == 0 && file.st_size > 0;
-}
-
-Validity *validity_new(const Compilation *original, const Source *start, FrontEnd *front_end)
-{
-    const Outcome *failure = original->outcome;
-    bool is_checked = fails_behind_front_end(original->failed);
-
-    if (failure->stage == STAGE_PTXAS || failure->stage == STAGE_NVLINK)
+    if (failure->stage == STAGE_PTXAS || failure->stage == STAGE_TILEIRAS || failure->stage == STAGE_NVLINK)
         return NULL;
 
     Validity *validity = g_new(Validity, 1);
     *validity =
-        (Validity){source_ref(start), front_end, is_checked ? TINY_TOKENS : SMALL_TOKENS,
+        (Validity){source_ref(start), context->front_end, is_checked ? TINY_TOKENS : SMALL_TOKENS,
                    !is_checked && failure->kind != OUTCOME_REJECT && failure->stage != STAGE_HOST};
     g_mutex_init(&validity->lock);
     return validity;
@@ -55,17 +44,15 @@ Validity *validity_new(const Compilation *original, const Source *start, FrontEn
 static const Words *objections_to_start(Validity *validity)
 {
     if (!validity->has_asked_about_start)
-        validity->of_start = front_end_objections(validity->front_end, validity->start);
+        validity->of_start = front_end_objections(validity->front_end, validity->start, validity->hides_errors);
     validity->has_asked_about_start = true;
     return validity->of_start;
 }
 
-/* Once tightened, the user's code is held to the original. All else is held to the first small
- * source. */
+/* Until it is tightened, a large start's candidates are held to the first small one. */
 static bool is_tolerated(Validity *validity, const Source *candidate, const char *objection)
 {
-    bool is_strict = is_small(validity, validity->start) ||
-                     (validity->is_tight && front_end_objects_to_user(objection));
+    bool is_strict = is_small(validity, validity->start) || validity->is_tight;
 
     if (is_strict && objections_to_start(validity))
         return words_contain(validity->of_start, objection);
@@ -78,7 +65,7 @@ bool validity_holds(Validity *validity, const Source *candidate)
     if (!is_small(validity, candidate) && !validity->is_tight)
         return true;
 
-    g_autoptr(Words) objections = front_end_objections(validity->front_end, candidate);
+    g_autoptr(Words) objections = front_end_objections(validity->front_end, candidate, validity->hides_errors);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&validity->lock);
 
     for (guint i = 0; objections && i < objections->len; i++) {

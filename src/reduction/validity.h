@@ -1,13 +1,12 @@
 /* Valid code stays valid: libclang is asked about candidates that otherwise succeed. */
 #pragma once
 
-#include "cuda/compile.h"
-#include "reduction/front_end.h"
+#include "reduction/context.h"
 
 typedef struct Validity Validity;
 
-/* NULL where later stages have accepted every candidate that fails so. `front_end` is borrowed. */
-Validity *validity_new(const Compilation *original, const Source *start, FrontEnd *front_end);
+/* NULL where later stages have accepted every candidate that fails so. */
+Validity *validity_new(const Context *context, const Source *start);
 
 /* Any thread may ask. At first large candidates pass unread. */
 bool validity_holds(Validity *validity, const Source *candidate);

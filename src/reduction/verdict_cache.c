@@ -90,6 +90,28 @@ void verdict_cache_put(VerdictCache *cache, const char *key, Verdict verdict)
     }
 }
 
+/* The file may be left from another run, so a verdict vouches for it. */
+void verdict_cache_save_note(VerdictCache *cache, const char *name, const char *text)
+{
+    g_autofree char *path = cache->path ? g_strconcat(cache->path, ".", name, NULL) : NULL;
+    g_autofree char *key = verdict_cache_key(name, text);
+
+    if (path && file_write(path, text, NULL) && verdict_cache_get(cache, key) != VERDICT_SAME)
+        verdict_cache_put(cache, key, VERDICT_SAME);
+}
+
+char *verdict_cache_load_note(VerdictCache *cache, const char *name)
+{
+    g_autofree char *path = cache->was_filled ? g_strconcat(cache->path, ".", name, NULL) : NULL;
+    g_autofree char *text = NULL;
+
+    if (!path || !g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+
+    g_autofree char *key = verdict_cache_key(name, text);
+    return verdict_cache_get(cache, key) == VERDICT_SAME ? g_steal_pointer(&text) : NULL;
+}
+
 static char *path_of_best(const VerdictCache *cache, const Source *source)
 {
     return g_strconcat(cache->path, source->language == LANGUAGE_PTX ? ".ptx" : ".cuda", NULL);

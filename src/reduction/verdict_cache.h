@@ -17,6 +17,10 @@ char *verdict_cache_key(const char *scope, const char *text);
 Verdict verdict_cache_get(VerdictCache *cache, const char *key);
 void verdict_cache_put(VerdictCache *cache, const char *key, Verdict verdict);
 
+/* Keeps a text for a resumed run. Any other run gets NULL. */
+void verdict_cache_save_note(VerdictCache *cache, const char *name, const char *text);
+char *verdict_cache_load_note(VerdictCache *cache, const char *name);
+
 /* Keeps the best source of each language, with its tokens' origins, so that a resumed run need not
  * find its way back. What `load` returns is NULL, or derives from `start` unless the input has
  * changed: it is to be trusted only if its verdict is cached. */

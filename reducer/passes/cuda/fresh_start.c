@@ -20,7 +20,7 @@ void start_afresh(const View *view, Edit *edit, const GArray *code)
     for (const Node *node = NULL; (node = next_outermost(view, node));) {
         bool is_entry = node_stands_alone(view->syntax, node);
 
-        if (view->tokens[node->span.start].zone == ZONE_USER && node->kind != NODE_DIRECTIVE &&
+        if (view->tokens[node->span.start].zone != ZONE_PRELUDE && node->kind != NODE_DIRECTIVE &&
             (is_entry ||
              (view->tree->reach->is_dead[node->index] && !is_named_in(view, node, code))))
             edit_delete(edit, node->span);

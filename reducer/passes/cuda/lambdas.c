@@ -107,7 +107,8 @@ static void offer(const View *view, const Node *lambda, const GArray *arguments,
     attribute_to(view, code, lambda->span.start);
     tokens_add_all(code, body);
     start_afresh(view, edit, code);
-    edit->is_guess = true;
+    edit->is_guess = holds_suspect(view, lambda->span) || !view->tree->has_suspects;
+    edit->odds = holds_suspect(view, lambda->span) ? suspect_odds(view, lambda->span) : 1;
 }
 
 void propose_lambdas(const View *view, const Node *node)

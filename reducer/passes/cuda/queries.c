@@ -1,6 +1,7 @@
 #include "reducer/passes/cuda/queries.h"
 
 #define FEW_NAMESAKES 3
+#define GUILTY_ODDS 8
 
 GQuark name_of(const View *view, const Node *node)
 {
@@ -258,10 +259,15 @@ Span qualified_name(const View *view, guint name)
 
 bool holds_suspect(const View *view, Span span)
 {
-    for (guint i = span.start; i < span.end; i++)
-        if (view->tokens[i].flags & TOKEN_SUSPECT)
-            return true;
-    return false;
+    return source_has_flag(view->source, span, TOKEN_SUSPECT);
+}
+
+double suspect_odds(const View *view, Span span)
+{
+    /* What is called mostly stands before its callers, so an earlier suspect is a deeper one. */
+    return source_has_flag(view->source, span, TOKEN_GUILTY)
+               ? GUILTY_ODDS
+               : 2 - (double)span.start / view->source->count;
 }
 
 guint own_token_from(const Node **child, guint index)

@@ -31,6 +31,9 @@ bool depends_on_scope(const View *view, Span span);
 
 bool holds_suspect(const View *view, Span span);
 
+/* For a guess that keeps only `span`, which holds a suspect: the innermost is tried first. */
+double suspect_odds(const View *view, Span span);
+
 /* For a walk over a node's tokens that passes over its children, `*child` being the next of those:
  * the first such token from `index` on. */
 guint own_token_from(const Node **child, guint index);

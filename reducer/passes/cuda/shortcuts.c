@@ -4,6 +4,9 @@
 #include "reducer/passes/cuda/fresh_start.h"
 #include "reducer/passes/cuda/substitution.h"
 
+/* In a source this large, even the user's own mention of a template may lie behind much code. */
+#define LARGE_TOKENS 6000
+
 /* Without a call, nothing would choose among overloads. */
 static bool is_sole_function(const View *view, const Node *template)
 {
@@ -61,9 +64,11 @@ static Edit *offer(const View *view, const Node *template, const char *types, co
     return edit;
 }
 
-static void rate(const View *view, Edit *edit, bool is_suspect, bool is_for_user)
+static void rate(const View *view, Edit *edit, const Node *template, bool is_for_user)
 {
-    edit->odds = is_suspect ? 4 : is_for_user ? 0.3 : 0.01;
+    bool is_suspect = holds_suspect(view, template->span);
+
+    edit->odds = is_suspect ? suspect_odds(view, template->span) : is_for_user ? 0.3 : 0.01;
     /* A miss generates little code, so it costs little beside a compile that fails. */
     edit->is_guess =
         is_suspect || (is_for_user && view->subject->code_matters && !view->tree->has_suspects);
@@ -106,7 +111,7 @@ static void offer_each(const View *view, const Node *template, FactKind kind,
 
         if (types == TYPES_OF_USER ||
             (types == TYPES_OF_LIBRARY && (view->subject->code_matters || is_suspect)))
-            rate(view, offer_one(view, template, text), is_suspect, types == TYPES_OF_USER);
+            rate(view, offer_one(view, template, text), template, types == TYPES_OF_USER);
     }
 }
 
@@ -121,8 +126,15 @@ void propose_shortcuts(const View *view, const Node *root)
 
         bool code_matters = view->subject->code_matters;
         bool is_kernel = node_is_kernel(view->syntax, template);
-        if (!is_named_by_user(view, template) &&
-            (code_matters ? is_kernel : is_sole_function(view, template)))
+        const char *failing = fact(view, FACT_FAILING, only(template->name));
+        if (failing && is_kernel) {
+            rate(view, offer_instance(view, template, failing), template, true);
+            continue;
+        }
+
+        bool is_far = !is_named_by_user(view, template) ||
+                      (view->source->count > LARGE_TOKENS && holds_suspect(view, template->span));
+        if (is_far && (code_matters ? is_kernel : is_sole_function(view, template)))
             offer_each(view, template, FACT_ARGUMENTS, offer_instance);
         if (code_matters && is_kernel && is_editable(view, template->name))
             offer_each(view, template, FACT_PARAMETERS, offer_signature);

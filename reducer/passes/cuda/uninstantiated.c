@@ -5,9 +5,13 @@
 #include "reducer/cuda/clang_view.h"
 #include "reducer/passes/cuda/queries.h"
 
-/* A type can depend on these without any call that libclang shows. */
+/* A type can depend on these without any call that libclang shows. It does list each instantiation.
+ */
 static bool may_shape_types(const View *view, const Node *function)
 {
+    for (const Node *node = function; node; node = node->parent)
+        if (span_length(node->templates) > 3)
+            return false;
     return has(view, function->head, "constexpr consteval") ||
            (has(view, result_type(view, function), "auto decltype") &&
             !has(view, function->head, "->"));
@@ -120,6 +124,9 @@ void propose_uninstantiated(const View *view, const Node *root)
         if (span_is_empty(node->body) || node->name == SYNTAX_NONE || node_is_local(node) ||
             view->tokens[node->span.start].zone != ZONE_LIBRARY ||
             fact(view, FACT_USED, only(node->name)))
+            continue;
+        /* The failure may need no instantiation. */
+        if (view->tree->reach->is_dead[node->index] || holds_suspect(view, node->span))
             continue;
         if (node->kind == NODE_FUNCTION && span_length(node->body) > 2)
             drop_function_body(view, edits, node);

@@ -1,0 +1,19 @@
+/* Finds where the failure lies from what the compilers tell, marks those tokens as suspects, and
+ * says the culprit where that is certain. */
+#pragma once
+
+#include "reduction/isolate.h"
+
+/* Before anything is compiled: marks the lines that the failure's own diagnostic names. */
+void locate_diagnosed(const Context *context, Source *whole);
+
+/* Says the place of a rejection. `source`, whose guilty tokens spell it, may be NULL. */
+void locate_say_rejection(Context *context, const Source *source);
+
+/* Returns `start`, the isolated source, with what the clues of its compile add. For a ptxas failure
+ * `*ptx` may get what is left of its PTX. */
+Source *locate_by_clues(Context *context, Isolated *isolated, const Source *start, Source **ptx);
+
+/* For PTX that the user gave: says the line that ptxas names, or with `reduced` the instruction that
+ * is left, and the source line that it came from. */
+void locate_in_given_ptx(Context *context, const Source *ptx, const Source *reduced);
