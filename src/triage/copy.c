@@ -123,7 +123,8 @@ typedef struct {
     const Invocation *invocation;
     const Words *texts;
     CopyKind kind;
-    const CompileOptions *options;
+    CopyCompiler compiler;
+    const void *data;
 } Copy;
 
 static Outcome *compile_copy(const void *data, GError **error)
@@ -146,12 +147,26 @@ static Outcome *compile_copy(const void *data, GError **error)
     }
     if (copy->kind == COPY_WITH_NEIGHBOURS)
         link_neighbours(workspace->root, scratch->path);
-    return compile_outcome(moved, copy->options, error);
+    return copy->compiler(moved, copy->data, error);
+}
+
+static Outcome *compile_plainly(const Invocation *moved, const void *options, GError **error)
+{
+    return compile_outcome(moved, options, error);
+}
+
+Outcome *workspace_compile_with(const Workspace *workspace, const Invocation *invocation,
+                                const Words *texts, CopyCompiler compiler, const void *data)
+{
+    return compile_repeatedly(
+        workspace->reduction, compile_copy,
+        &(Copy){workspace, invocation, texts, COPY_WITH_NEIGHBOURS, compiler, data});
 }
 
 Outcome *workspace_compile(const Workspace *workspace, const Invocation *invocation,
                            const Words *texts, CopyKind kind, const CompileOptions *options)
 {
-    return compile_repeatedly(workspace->reduction, compile_copy,
-                              &(Copy){workspace, invocation, texts, kind, options});
+    return compile_repeatedly(
+        workspace->reduction, compile_copy,
+        &(Copy){workspace, invocation, texts, kind, compile_plainly, options});
 }

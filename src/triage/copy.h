@@ -13,5 +13,11 @@ typedef enum {
 Outcome *workspace_compile(const Workspace *workspace, const Invocation *invocation,
                            const Words *texts, CopyKind kind, const CompileOptions *options);
 
+/* The same with neighbours, but `compiler` compiles the copy, given the command that leads there.
+ */
+typedef Outcome *(*CopyCompiler)(const Invocation *moved, const void *data, GError **error);
+Outcome *workspace_compile_with(const Workspace *workspace, const Invocation *invocation,
+                                const Words *texts, CopyCompiler compiler, const void *data);
+
 /* The user's command for a copy of the root, to be run from that copy. */
 Words *workspace_command(const Workspace *workspace);

@@ -3,6 +3,7 @@
 #include "cuda/pass_through.h"
 #include "cuda/quoting.h"
 #include "sys/text.h"
+#include "triage/steps.h"
 
 /* Flags that change how code is generated or described, and not what it means; mildest first. */
 static const char *const tuning[] = {
@@ -173,17 +174,6 @@ void propose_standards(const Workspace *workspace, G_GNUC_UNUSED const Triage *k
     }
 }
 
-static bool reproducer_compiles_with(const Triage *known, const char *setting)
-{
-    for (guint i = 0; i < known->levels->len; i++) {
-        const Trial *trial = known->levels->pdata[i];
-
-        if (g_str_equal(trial->setting, setting))
-            return trial->result == TRIAL_COMPILES;
-    }
-    return false;
-}
-
 /* A level at which the reproducer still fails is not worth a compile of the original, except the
  * lowest: there the original's code may never take the reproducer's shape. */
 static void propose_levels(const Workspace *workspace, const Triage *known, const char *stage,
@@ -194,7 +184,7 @@ static void propose_levels(const Workspace *workspace, const Triage *known, cons
     for (guint level = 3; level-- > 0;) {
         g_autofree char *setting = level_flag(invocation, stage, level);
 
-        if (setting && (level == 0 || reproducer_compiles_with(known, setting)))
+        if (setting && (level == 0 || trial_compiles(known->levels, setting)))
             flag_changes_add(changes, invocation_at_level(invocation, stage, level),
                              "compile with %s", setting);
     }

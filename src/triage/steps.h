@@ -28,6 +28,7 @@ TrialResult trial_result(const Outcome *failure, const Outcome *seen);
 
 /* `trials` is of Trial. */
 bool trials_have(const GPtrArray *trials, TrialResult result);
+bool trial_compiles(const GPtrArray *trials, const char *setting);
 
 /* Compiles the reproducer under another command, as compile_repeatedly does. */
 Outcome *reproducer_try(const Reduction *reduction, const Invocation *invocation,

@@ -41,6 +41,17 @@ bool trials_have(const GPtrArray *trials, TrialResult result)
     return false;
 }
 
+bool trial_compiles(const GPtrArray *trials, const char *setting)
+{
+    for (guint i = 0; i < trials->len; i++) {
+        const Trial *trial = trials->pdata[i];
+
+        if (g_str_equal(trial->setting, setting))
+            return trial->result == TRIAL_COMPILES;
+    }
+    return false;
+}
+
 typedef struct {
     const Reproducer *reproducer;
     const CompileOptions *options;

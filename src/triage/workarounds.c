@@ -101,6 +101,12 @@ typedef struct {
     bool compiles, keeps_meaning;
 } Confirmation;
 
+static bool patch_keeps_meaning(WorkaroundSearch *search, const Kind *kind, const Words *texts)
+{
+    return (!kind->moves_names || proposals_meaning_is_kept(search->proposals, texts)) &&
+           screen_keeps_effects(&search->screen, search->result, texts);
+}
+
 static void compile_or_check(guint index, void *data)
 {
     Confirmation *work = data;
@@ -111,7 +117,7 @@ static void compile_or_check(guint index, void *data)
             screen_verify(&search->screen, work->invocation, work->texts, &work->resources);
     else
         work->keeps_meaning =
-            !work->kind->moves_names || proposals_meaning_is_kept(search->proposals, work->texts);
+            work->kind->propose_flags || patch_keeps_meaning(search, work->kind, work->texts);
 }
 
 /* A workaround with its kind and resources, if the whole command compiles those texts. */
@@ -178,6 +184,13 @@ static void try_doubtful_rewrites(WorkaroundSearch *search, KindSearch *one)
     if (one->together == VERDICT_OTHER && g_atomic_int_get(&search->patches) == 0 &&
         is_wanted(search, one->kind))
         find_patch(search, one);
+}
+
+/* For a kind that cured the excerpt but not the whole, which has the bug in more places. */
+static void try_rewrites_again(WorkaroundSearch *search, KindSearch *one)
+{
+    if (one->together == VERDICT_GONE && !one->error)
+        try_rewrites(search, one);
 }
 
 static void try_flag_changes(WorkaroundSearch *search, KindSearch *one)
@@ -298,6 +311,8 @@ static void try_all_kinds(WorkaroundSearch *search, Words *notes)
     run_round(search, try_in_order);
     run_round(search, try_doubtful_rewrites);
     run_round(search, try_flag_changes);
+    if (search->patches == 0 && screen_widen(&search->screen))
+        run_round(search, try_rewrites_again);
     for (KindSearch *best; (best = best_left(search));)
         tell(search, best);
     for (KindSearch *one = search->by_kind; one < search->by_kind + G_N_ELEMENTS(kinds); one++) {
@@ -337,6 +352,7 @@ void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
     result->workarounds_cut = interrupt_pending() || search.was_cut;
     g_clear_pointer(&search.proposals, proposals_free);
     g_clear_error(&search.unreadable);
+    screen_clear(&search.screen);
     g_mutex_clear(&search.telling);
     g_mutex_clear(&search.confirming);
 }
