@@ -13,6 +13,7 @@ static const char cuda_keywords[] =
     "__extension__ __float128 __inline __inline__ __int128 __restrict __restrict__ __signed__ "
     "__thread __typeof __typeof__ __volatile__ __align__ __cluster_dims__ __constant__ __device__ "
     "__forceinline__ __global__ __grid_constant__ __host__ __launch_bounds__ __managed__ "
+    "__tile__ __tile_global__ "
     "__maxnreg__ __noinline__ __shared__";
 
 /* Longest first. None starts with two `>`. */

@@ -4,6 +4,7 @@ import getpass
 import re
 import socket
 import tarfile
+from itertools import groupby
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -67,10 +68,13 @@ def whole(tmp_path_factory):
 
 def test_the_terminal_gives_the_reproducer_and_then_the_advice(whole):
     labels = re.findall(r"^(\w+(?: at)?)  +\S", whole.output, re.M)
-    wanted = "culprit, reproducer, workaround, needs, toolkits, check, check, look at, report"
+    wanted = "culprit, reproducer, needs, workaround, check, look at, report"
     if "this replaces" in whole.output:
         labels.remove("culprit")
-    assert [label for label in labels if label not in ("note", "or")] == wanted.split(", ")
+    # The toolkits are tried beside the search, so their row comes at any time.
+    labels.remove("toolkits")
+    rows = [label for label in labels if label not in ("note", "or")]
+    assert [label for label, _ in groupby(rows)] == wanted.split(", ")
     assert whole.output.index("max.bf16x2") < whole.output.index("reproducer  ")
     assert "patch -p1 < 'run $(x)/workaround-1.patch'" in whole.output
 

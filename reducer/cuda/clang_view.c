@@ -16,6 +16,7 @@ static void hide(GPtrArray *view, Span span)
 static bool troubles_clang(const Token *token)
 {
     return token_is(token, "<<<") || token_is(token, "__host__") || token_is(token, "__device__") ||
+ token_is(token, "__tile__") ||
            (token_is(token, "[") && token_is(token + 1, "[") &&
             strstr(token[2].text, "nodiscard")) ||
            (token_is(token, "__noinline__") && !token_in(token + 1, ") ,"));
@@ -131,7 +132,7 @@ GPtrArray *clang_view_new(const Syntax *syntax, bool instantiates)
 
         if (troubles_clang(token))
             hide(view, (Span){i, syntax_skip(syntax, i)});
-        else if (token_is(token, "__global__"))
+        else if (token_in(token, "__global__ __tile_global__"))
             respell(view, i, g_strdup("__attribute__((annotate(\"kernel\")))"));
         else if (token_is(token, "__integer_pack"))
             respell_integer_pack(view, syntax, i);

@@ -7,6 +7,8 @@ static const struct {
     const char *keyword, *attribute, *expansion;
 } spellings[] = {
     {"__global__", "global", "__attribute__((global))"},
+    {"__tile_global__", "tile_global", "__attribute__((tile_global))"},
+    {"__tile__", "tile", "__attribute__((tile))"},
     {"__device__", "device", "__attribute__((device))"},
     {"__host__", "host", "__attribute__((host))"},
     {"__shared__", "shared", "__attribute__((shared))"},

@@ -77,5 +77,5 @@ bool node_is_controlled(const Node *node)
 bool node_is_kernel(const Syntax *syntax, const Node *node)
 {
     return node->kind == NODE_FUNCTION &&
-           syntax_find(syntax, node->head, "__global__") != SYNTAX_NONE;
+           syntax_find(syntax, node->head, "__global__ __tile_global__") != SYNTAX_NONE;
 }

@@ -102,15 +102,30 @@ static void mark_lines(Source *source, const Printed *printed, const GArray *lin
     }
 }
 
+/* A long asm statement is printed on several lines, of which the instruction's own counts. */
+static Span telling_part(const Syntax *syntax, Span line)
+{
+    const Node *node = span_is_empty(line) ? NULL : syntax_node_at(syntax, line.start);
+
+    if (!node || node->kind != NODE_ASM)
+        return line;
+
+    Span part = {node->head.start, node->head.start};
+    while (part.end < node->span.end && !token_in(&syntax->tokens[part.end], ": ::"))
+        part.end++;
+    return part;
+}
+
 /* The guilty line is the first on the way that is not the toolkit's wrapper of an instruction. */
 static void say_instruction(Context *context, Source *source, const Printed *printed,
                             const PtxOrigin *origin)
 {
+    g_autoptr(Syntax) syntax = syntax_parse(source);
     g_autoptr(GPtrArray) way = places_new();
     g_autoptr(Words) words = words_new();
 
     for (guint i = 0; i < origin->lines->len; i++) {
-        Span span = tokens_on(printed, &g_array_index(origin->lines, SourceLine, i));
+        Span span = telling_part(syntax, tokens_on(printed, &g_array_index(origin->lines, SourceLine, i)));
 
         if (span_is_empty(span))
             continue;
@@ -123,7 +138,7 @@ static void say_instruction(Context *context, Source *source, const Printed *pri
             continue;
         }
         for (guint j = span.start; j < span.end; j++) {
-            source->tokens[j].flags |= TOKEN_GUILTY;
+            source->tokens[j].flags |= TOKEN_SUSPECT | TOKEN_GUILTY;
             if (token_origin(&source->tokens[j]) == token_origin(&source->tokens[span.start]))
                 words_add(words, source->tokens[j].text);
         }

@@ -141,6 +141,8 @@ static bool take_routes(Context *context, GError **error)
     if (result == ROUTE_NOT_TAKEN && has_test && !interrupt_pending())
         return error_set(error, ERROR_INPUT,
                          "--test: the script does not exit with 0 on the input, alone in a folder");
+    /* No route has ended, so what is kept may be the whole input. */
+    context->result->stopped_early |= result == ROUTE_NOT_TAKEN;
     if (result != ROUTE_DONE && context->result->repro && !interrupt_pending())
         finish_verify(context, context->result->repro);
     if (context->result->repro && context->result->failure->kind == OUTCOME_HANG)

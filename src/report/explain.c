@@ -21,6 +21,8 @@ typedef struct {
     /* The background has reports of its own, since triage changes `report` meanwhile. */
     const Report *reduced;
     Report *checked, *cleaned;
+    GMutex lock; /* for `report`, which the steps of triage add to side by side */
+    bool is_shown[ANSWER_COUNT];
 } Explanation;
 
 static json_t *culprit_path(const Reduction *reduction)
@@ -36,10 +38,22 @@ static json_t *culprit_path(const Reduction *reduction)
 
 static void show_workaround(const Workaround *workaround, void *data)
 {
-    const Explanation *work = data;
+    Explanation *work = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
 
     report_add_workaround(work->report, workaround, work->reduction->invocation);
     report_print_workaround(work->report, work->save(work->report, work->data));
+}
+
+static void show_answer(const Triage *so_far, Answer answer, void *data)
+{
+    Explanation *work = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
+
+    report_add_answer(work->report, work->reduction->invocation, so_far, answer);
+    work->save(work->report, work->data);
+    report_print_answer(work->report, answer);
+    work->is_shown[answer] = true;
 }
 
 /* What nobody waits for. */
@@ -69,11 +83,14 @@ static void run_triage(Explanation *work, const RunOptions *run)
     g_autoptr(Gate) gate = gate_new(run->reduction.jobs);
     TriageOptions options = {
         run->reduction.jobs, run->reduction.compile,           run->toolkit_places,
-        run->fetch_versions, .on_workaround = show_workaround, .data = work};
+        run->fetch_versions, .on_workaround = show_workaround, .on_answer = show_answer,
+        .data = work};
 
     options.compile.gate = gate;
+    g_mutex_init(&work->lock);
 
     g_autoptr(Triage) found = triage(work->reduction, &options);
+    g_mutex_clear(&work->lock);
     report_add_triage(work->report, work->reduction, found);
     work->save(work->report, work->data);
 }
@@ -92,7 +109,9 @@ Report *report_explain(Report *report, const Reduction *reduction, const RunOpti
         json_object_set_new(report->facts, "workarounds_cut", json_true());
     else
         run_triage(&work, options);
-    report_print_triage(report);
+    for (Answer answer = 0; answer < ANSWER_COUNT; answer++)
+        if (!work.is_shown[answer])
+            report_print_answer(report, answer);
     progress_update("checking memory use");
     if (background)
         g_thread_join(background);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "triage/triage.h"
 
 #define BUNDLE_NAME "bundle.tar.gz"
 
@@ -24,7 +25,7 @@ void report_print_culprit(const Report *report, const json_t *shown, bool is_fin
 void report_print_reproducer(const Report *report, const char *folder);
 /* The last of those in the report. */
 void report_print_workaround(const Report *report, const char *folder);
-void report_print_triage(const Report *report);
+void report_print_answer(const Report *report, Answer answer);
 /* `spared` is the run folder where this run stood aside for an earlier result, or NULL. */
 void report_print_advice(const Report *report, const char *folder, const char *spared);
 void report_print_stats(const Report *report);

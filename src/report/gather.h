@@ -13,6 +13,10 @@ Report *report_of_reduction(const Reduction *reduction, const ReductionOptions *
 void report_add_workaround(Report *report, const Workaround *workaround,
                            const Invocation *invocation);
 
+/* Reads no other part of `triage`. */
+void report_add_answer(Report *report, const Invocation *invocation, const Triage *triage,
+                       Answer answer);
+
 void report_add_triage(Report *report, const Reduction *reduction, const Triage *triage);
 
 /* Of this process and its largest child, up to now. */

@@ -32,17 +32,17 @@ static void set_resources(json_t *facts, Resources resources)
     json_object_set_new(facts, "spill_bytes", json_integer(resources.spill_bytes));
 }
 
-/* Those that were added as they were found lack their cost, since the baseline comes later. */
-static void add_workarounds(Report *report, const Triage *triage, const Invocation *invocation)
+/* Anew, since their cost is known only with the baseline. */
+static void set_workarounds(Report *report, const Triage *triage, const Invocation *invocation)
 {
     json_t *list = fact(report->facts, "workarounds");
 
+    json_array_clear(list);
     for (guint i = 0; i < triage->workarounds->len; i++) {
         const Workaround *workaround = triage->workarounds->pdata[i];
         g_autofree char *cost = resources_describe(workaround->resources, triage->baseline);
 
-        if (i == json_array_size(list))
-            report_add_workaround(report, workaround, invocation);
+        report_add_workaround(report, workaround, invocation);
         set_resources(json_array_get(list, i), workaround->resources);
         fact_set_text(json_array_get(list, i), "resources", cost);
     }
@@ -109,6 +109,23 @@ static json_t *version_facts(const Triage *triage)
     return facts;
 }
 
+void report_add_answer(Report *report, const Invocation *invocation, const Triage *triage,
+                       Answer answer)
+{
+    json_t *facts = report->facts;
+
+    if (answer == ANSWER_REJECTION && triage->rejection)
+        json_object_set_new(facts, "rejection", rejection_facts(triage->rejection, invocation));
+    if (answer == ANSWER_FLAGS)
+        json_object_set_new(facts, "flags", flag_facts(triage));
+    if (answer == ANSWER_WORKAROUNDS)
+        json_object_set_new(facts, "workarounds_cut", json_boolean(triage->workarounds_cut));
+    if (answer == ANSWER_TOOLKITS) {
+        json_object_set_new(facts, "toolkits", toolkit_facts(triage->toolkits));
+        json_object_set_new(facts, "versions", version_facts(triage));
+    }
+}
+
 void report_add_triage(Report *report, const Reduction *reduction, const Triage *triage)
 {
     const Invocation *invocation = reduction->invocation;
@@ -117,18 +134,14 @@ void report_add_triage(Report *report, const Reduction *reduction, const Triage 
     if (triage->annotated)
         json_object_set_new(facts, "annotated",
                             add_annotated(report, triage->annotated, invocation));
-    if (triage->rejection)
-        json_object_set_new(facts, "rejection", rejection_facts(triage->rejection, invocation));
     if (triage->baseline.measured) {
         json_object_set_new(facts, "baseline", json_object());
         fact_set_text(fact(facts, "baseline"), "toolkit", triage->baseline_toolkit);
         set_resources(fact(facts, "baseline"), triage->baseline);
     }
-    add_workarounds(report, triage, invocation);
-    json_object_set_new(facts, "workarounds_cut", json_boolean(triage->workarounds_cut));
-    json_object_set_new(facts, "flags", flag_facts(triage));
-    json_object_set_new(facts, "toolkits", toolkit_facts(triage->toolkits));
-    json_object_set_new(facts, "versions", version_facts(triage));
+    set_workarounds(report, triage, invocation);
+    for (Answer answer = 0; answer < ANSWER_COUNT; answer++)
+        report_add_answer(report, invocation, triage, answer);
     json_object_set_new(fact(facts, "stats"), "triage_compiles", json_integer(triage->compiles));
     json_object_set_new(fact(facts, "stats"), "triage_seconds", json_seconds(triage->seconds));
     for (guint i = 0; i < triage->notes->len; i++)

@@ -205,14 +205,16 @@ void report_print_workaround(const Report *report, const char *folder)
         print_row("", "(shown to compile; nobody ran it)");
 }
 
-void report_print_triage(const Report *report)
+void report_print_answer(const Report *report, Answer answer)
 {
-    if (phrase_search(report))
-        print_row(json_array_size(fact(report->facts, "workarounds")) ? "" : "workaround", "%s",
-                  phrase_search(report));
-    print_rejection(report);
-    print_text_row("needs", report, "flags.summary");
-    print_text_row("toolkits", report, "versions.summary");
+    if (answer == ANSWER_REJECTION)
+        print_rejection(report);
+    else if (answer == ANSWER_FLAGS)
+        print_text_row("needs", report, "flags.summary");
+    else if (answer == ANSWER_TOOLKITS)
+        print_text_row("toolkits", report, "versions.summary");
+    else if (phrase_search(report))
+        print_row("workaround", "%s", phrase_search(report));
 }
 
 static void print_notes(const Report *report)

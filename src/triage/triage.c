@@ -83,6 +83,12 @@ static bool may_have_workarounds(const Triage *result)
     return !result->rejection || rejection_may_be_avoided(result->rejection);
 }
 
+static void tell(const Workspace *workspace, const Triage *result, Answer answer)
+{
+    if (workspace->options->on_answer)
+        workspace->options->on_answer(result, answer, workspace->options->data);
+}
+
 static void run_lane(guint index, void *data)
 {
     const Lanes *lanes = data;
@@ -95,10 +101,13 @@ static void run_lane(guint index, void *data)
         result->annotated = annotate(workspace, lanes->notes[index]);
     } else if (index == LANE_TOOLKITS) {
         bisect_toolkits(workspace, result, lanes->notes[index]);
+        tell(workspace, result, ANSWER_TOOLKITS);
     } else {
         bisect_flags(workspace->reduction, workspace->options, result);
+        tell(workspace, result, ANSWER_FLAGS);
         if (may_have_workarounds(result))
             find_workarounds(workspace, result, lanes->notes[index]);
+        tell(workspace, result, ANSWER_WORKAROUNDS);
     }
 }
 
@@ -109,6 +118,7 @@ static void run_steps(const Workspace *workspace, Triage *result)
     for (guint i = 0; i < LANE_COUNT; i++)
         lanes.notes[i] = words_new();
     explain_rejection(workspace, result);
+    tell(workspace, result, ANSWER_REJECTION);
     /* It stays set where a signal keeps the search from beginning. */
     result->workarounds_cut = may_have_workarounds(result);
     parallel_for(LANE_COUNT, workspace->options->jobs, run_lane, &lanes);

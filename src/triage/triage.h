@@ -6,6 +6,16 @@
 #include "reduction/reduction.h"
 
 typedef struct Workaround Workaround;
+typedef struct Triage Triage;
+
+/* The parts of a Triage that are each complete at their own time. */
+typedef enum {
+    ANSWER_REJECTION,
+    ANSWER_FLAGS,
+    ANSWER_WORKAROUNDS,
+    ANSWER_TOOLKITS,
+    ANSWER_COUNT
+} Answer;
 
 typedef struct {
     guint jobs;
@@ -17,6 +27,9 @@ typedef struct {
     /* Called for each workaround once it is confirmed, in the order of Triage.workarounds, from any
      * thread but never from two at once. May be NULL. */
     void (*on_workaround)(const Workaround *workaround, void *data);
+    /* Called when a part is complete, from any thread, while the others are still being written. A
+     * step that does not run is not told of. May be NULL. */
+    void (*on_answer)(const Triage *so_far, Answer answer, void *data);
     void *data;
 } TriageOptions;
 
@@ -80,7 +93,7 @@ typedef struct {
     bool original_was_tried; /* if not, `original` repeats `reproducer` */
 } ToolkitTrial;
 
-typedef struct {
+struct Triage {
     Annotated *annotated; /* NULL when even an unchanged copy does not fail; see `notes` */
 
     GPtrArray *workarounds; /* of Workaround, the least disturbing first */
@@ -106,7 +119,7 @@ typedef struct {
     Words *notes; /* for the user: steps that could not be done, and why */
     guint compiles;
     double seconds;
-} Triage;
+};
 
 /* For a reduction that has a `repro`. Arrays are never NULL. After a signal it returns what it has.
  */
