@@ -18,8 +18,8 @@ typedef enum {
                   the type of each parameter */
     FACT_USED, /* on a function's name: the user's code reaches it; the text is its turn among the
                   instantiations, or 0. On a class template's: it is instantiated */
-    FACT_CALLEE, /* on the closing bracket of a call: the id of the name in the function's
-                    definition */
+    FACT_CALLEE,  /* on the closing bracket of a call: the id of the name in the function's
+                     definition */
     FACT_FAILING, /* on a template's name, and from the compiler: the arguments of the instantiation
                      that it was at when it failed */
 } FactKind;

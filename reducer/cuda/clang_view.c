@@ -16,7 +16,7 @@ static void hide(GPtrArray *view, Span span)
 static bool troubles_clang(const Token *token)
 {
     return token_is(token, "<<<") || token_is(token, "__host__") || token_is(token, "__device__") ||
- token_is(token, "__tile__") ||
+           token_is(token, "__tile__") ||
            (token_is(token, "[") && token_is(token + 1, "[") &&
             strstr(token[2].text, "nodiscard")) ||
            (token_is(token, "__noinline__") && !token_in(token + 1, ") ,"));
@@ -100,7 +100,8 @@ static void instantiate_unused(GPtrArray *view, const Syntax *syntax)
 
     for (guint i = 1; i < syntax->nodes->len; i++) {
         const Node *node = syntax_node(syntax, i);
-        bool is_in_namespace = node->parent->kind == NODE_ROOT || node->parent->kind == NODE_NAMESPACE;
+        bool is_in_namespace =
+            node->parent->kind == NODE_ROOT || node->parent->kind == NODE_NAMESPACE;
 
         if (!is_in_namespace || span_length(node->templates) <= 3 || span_is_empty(node->body) ||
             node->name == SYNTAX_NONE || !span_is_empty(node->qualifier) ||

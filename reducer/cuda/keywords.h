@@ -5,7 +5,8 @@
 #define WORDS_CAST "static_cast reinterpret_cast const_cast dynamic_cast"
 #define WORDS_ASM "asm __asm __asm__"
 #define WORDS_QUALIFIER "const volatile __const __volatile__ __restrict __restrict__"
-#define WORDS_SPACE "__global__ __device__ __host__ __shared__ __constant__ __managed__ __tile__ __tile_global__"
+#define WORDS_SPACE                                                                                \
+    "__global__ __device__ __host__ __shared__ __constant__ __managed__ __tile__ __tile_global__"
 #define WORDS_TYPEOF "decltype __decltype __typeof __typeof__"
 
 #define WORDS_BUILTIN_TYPE                                                                         \

@@ -79,8 +79,7 @@ Source *source_from_preprocessed(const char *text, const HeaderRules *rules, GAr
     g_autoptr(Source) lexed = source_lex(LANGUAGE_CUDA, text, "<start>");
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) levels = g_array_new(FALSE, TRUE, sizeof(Level));
-    Reader reader = {rules, lexed->files, numbers, g_array_set_size(levels, 1),
-                     inclusions};
+    Reader reader = {rules, lexed->files, numbers, g_array_set_size(levels, 1), inclusions};
     guint kept = 0;
 
     for (guint i = 0; i < lexed->count; i++) {

@@ -105,7 +105,8 @@ static void break_line(Page *page, guint depth)
  * a system header, since its facts leave out the inline functions there that nothing calls. */
 static bool passes_for_system(const Layout *layout, const Token *token)
 {
-    bool is_strict = layout->style == PRINT_STRICT || layout->page->source->count <= STRICT_TOKENS ||
+    bool is_strict = layout->style == PRINT_STRICT ||
+                     layout->page->source->count <= STRICT_TOKENS ||
                      (token->flags & TOKEN_OWN && !layout->respelled);
 
     return token->zone == ZONE_PRELUDE || (token->zone == ZONE_LIBRARY && !is_strict);
@@ -204,7 +205,8 @@ void print_cuda(Page *page, PrintStyle style)
 {
     g_autoptr(Syntax) syntax = syntax_parse(page->source);
     g_autofree guint8 *breaks = g_new0(guint8, page->source->count + 1);
-    g_autoptr(GPtrArray) respelled = style >= PRINT_FOR_CLANG ? clang_view_new(syntax, style == PRINT_INSTANTIATED) : NULL;
+    g_autoptr(GPtrArray) respelled =
+        style >= PRINT_FOR_CLANG ? clang_view_new(syntax, style == PRINT_INSTANTIATED) : NULL;
     Layout layout = {page, syntax, style, respelled, breaks};
 
     lay_out(&layout, syntax_node(syntax, 0), 0);

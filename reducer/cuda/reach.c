@@ -62,7 +62,8 @@ static const Scope *scope_of(const Walk *walk, const Node *node)
 static bool is_root(const Walk *walk, const Node *node)
 {
     const Syntax *syntax = walk->syntax;
-    bool may_stand_alone = !walk->ignores_entries || node_class(node) || node->kind == NODE_DIRECTIVE;
+    bool may_stand_alone =
+        !walk->ignores_entries || node_class(node) || node->kind == NODE_DIRECTIVE;
 
     return g_hash_table_contains(walk->roots, node_anchor(syntax, node)) ||
            (may_stand_alone && node_stands_alone(syntax, node)) ||

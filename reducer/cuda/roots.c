@@ -81,7 +81,8 @@ GPtrArray *roots_reached_from_others(const Syntax *syntax)
 static void add_anchors(GHashTable *anchors, const Syntax *syntax, const Node *node)
 {
     g_hash_table_add(anchors, node_anchor(syntax, node));
-    for (const Node *member = node->child; member && node->kind == NODE_CLASS; member = member->next)
+    for (const Node *member = node->child; member && node->kind == NODE_CLASS;
+         member = member->next)
         add_anchors(anchors, syntax, member);
 }
 

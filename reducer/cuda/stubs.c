@@ -18,8 +18,8 @@ static bool may_shape_types(const Syntax *syntax, const Node *function)
 static bool can_be_stub(const Syntax *syntax, const Node *node)
 {
     return node->kind == NODE_FUNCTION && node_is_unit(node) && node->name != SYNTAX_NONE &&
-           span_length(node->body) > STUB_TOKENS && syntax->tokens[node->name].zone != ZONE_PRELUDE &&
-           !may_shape_types(syntax, node);
+           span_length(node->body) > STUB_TOKENS &&
+           syntax->tokens[node->name].zone != ZONE_PRELUDE && !may_shape_types(syntax, node);
 }
 
 typedef struct {
@@ -36,11 +36,16 @@ static guint turn_of(const Order *order, const Node *function)
     return turn ? g_ascii_strtoull(turn, NULL, 10) : G_MAXUINT;
 }
 
-static int compare_latest_first(const void *a, const void *b, void *order)
+/* The user's code calls libraries more often than they call it. */
+static int compare_latest_first(const void *a, const void *b, void *data)
 {
-    guint x = turn_of(order, *(const Node *const *)a), y = turn_of(order, *(const Node *const *)b);
+    const Order *order = data;
+    const Node *one = *(const Node *const *)a, *other = *(const Node *const *)b;
+    int by_zone = (order->syntax->tokens[one->name].zone == ZONE_USER) -
+                  (order->syntax->tokens[other->name].zone == ZONE_USER);
+    guint x = turn_of(order, one), y = turn_of(order, other);
 
-    return (x < y) - (x > y);
+    return by_zone ? by_zone : (x < y) - (x > y);
 }
 
 GPtrArray *stubs_candidates(const Syntax *syntax, const Facts *facts)

@@ -13,8 +13,8 @@ Source *stubs_apply(const CudaTree *tree, const GPtrArray *functions, guint coun
 
 /* What to shed in one go, as a set of bits. */
 enum {
-    SHED_UNUSED = 1 << 0,       /* the bodies that libclang finds unused */
-    SHED_DOUBTFUL = 1 << 1,     /* also those that it may have missed a use of */
+    SHED_UNUSED = 1 << 0,      /* the bodies that libclang finds unused */
+    SHED_DOUBTFUL = 1 << 1,    /* also those that it may have missed a use of */
     SHED_SYSTEM_CODE = 1 << 2, /* the bodies in system headers, but for suspects and device code */
 };
 

@@ -133,7 +133,8 @@ GArray *ptx_source_lines(const Source *original, const Source *reduced)
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(SourceLine));
 
     for (guint i = 0; i < statements->len; i++) {
-        SourceLine line = survives[i] ? line_of_loc(original, statements, i, paths) : (SourceLine){0};
+        SourceLine line =
+            survives[i] ? line_of_loc(original, statements, i, paths) : (SourceLine){0};
 
         if (line.path && g_hash_table_add(seen, g_strdup_printf("%u %s", line.line, line.path)))
             g_array_append_val(lines, line);

@@ -42,8 +42,7 @@ static char *spell(CXType type, gsize limit)
 {
     g_autofree char *text = string_take(clang_getTypeSpelling(clang_getCanonicalType(type)));
 
-    return *text && text[0] != '<' && !g_str_equal(text, "auto") ? writable(text, limit)
-                                                                 : NULL;
+    return *text && text[0] != '<' && !g_str_equal(text, "auto") ? writable(text, limit) : NULL;
 }
 
 static enum CXChildVisitResult find_annotation(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,

@@ -14,7 +14,7 @@
 typedef struct {
     Reduction *result;
     const ReductionOptions *options;
-    Compilation *original; /* its scratch folder holds the preprocessed text */
+    Compilation *original;    /* its scratch folder holds the preprocessed text */
     bool is_behind_front_end; /* cicc fails after its front end has accepted the code */
     char *first_scope;        /* see first_compile.c */
     bool headers_are_bulk;    /* the user's own are many */

@@ -1,6 +1,6 @@
-/* A reproducer keeps several lines that it cannot do without, and most of those only carry values or
- * make code live. What trips a compiler is what it seldom meets, so among the lines whose removal
- * ended the failure, the one with the rarest construct comes first. */
+/* A reproducer keeps several lines that it cannot do without, and most of those only carry values
+ * or make code live. What trips a compiler is what it seldom meets, so among the lines whose
+ * removal ended the failure, the one with the rarest construct comes first. */
 #include "reduction/culprits.h"
 
 #include "reducer/cuda/keywords.h"
@@ -18,7 +18,8 @@
 #define CULPRIT_LIMIT 12
 /* Of a longer way, the steps in the middle are left out. */
 #define WAY_LIMIT 12
-/* Rarity is a logarithm, so a declaration must be twenty times as rare as a statement to beat it. */
+/* Rarity is a logarithm, so a declaration must be twenty times as rare as a statement to beat it.
+ */
 #define DECLARATION_PENALTY 3.0
 #define INTRINSICS_PENALTY 100.0
 #define DIAGNOSED_BONUS 50.0

@@ -87,8 +87,9 @@ Expansion *expansion_new(const Compilation *failing, const CompileOptions *optio
     if (!step)
         return expansion;
     for (guint i = 0; i < step->argv->len; i++)
-        words_add(argv, g_str_equal(words_at(step->argv, i), step->output) ? "-"
-                                                                            : words_at(step->argv, i));
+        words_add(argv, g_str_equal(words_at(step->argv, i), step->output)
+                            ? "-"
+                            : words_at(step->argv, i));
     words_add(argv, "-dD");
 
     Command command = {argv, plan->directory, plan->environment, output, options->limits};

@@ -26,8 +26,8 @@ static char *scope_of(const Context *context, const Plan *plan, const Step *fail
 
 static json_t *outcome_to_json(const Outcome *outcome)
 {
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o?, s:i, s:o, s:f, s:f, s:i}", "kind", outcome->kind,
-                     "message", json_text(outcome->message), "signature",
+    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o?, s:i, s:o, s:f, s:f, s:i}", "kind",
+                     outcome->kind, "message", json_text(outcome->message), "signature",
                      json_text(outcome->signature), "stack", json_text(outcome->stack), "errors",
                      json_words(outcome->errors), "file",
                      outcome->file ? json_path(outcome->file) : NULL, "line", outcome->line, "log",
@@ -39,19 +39,20 @@ static Outcome *outcome_from_json(const json_t *json, const Step *step)
 {
     Outcome *outcome = g_new(Outcome, 1);
 
-    *outcome = (Outcome){.kind = json_get_integer(json, "kind"),
-                         .stage = step->stage,
-                         .architecture = g_strdup(step->architecture),
-                         .message = g_strdup(json_get_text(json, "message")),
-                         .signature = g_strdup(json_get_text(json, "signature")),
-                         .stack = g_strdup(json_get_text(json, "stack")),
-                         .errors = json_to_words(json_object_get(json, "errors")),
-                         .file = json_to_path(json_object_get(json, "file")),
-                         .line = json_get_integer(json, "line"),
-                         .log = g_strdup(json_get_text(json, "log")),
-                         .cpu_seconds = json_real_value(json_object_get(json, "cpu_seconds")),
-                         .earlier_seconds = json_real_value(json_object_get(json, "earlier_seconds")),
-                         .peak_mb = json_get_integer(json, "peak_mb")};
+    *outcome =
+        (Outcome){.kind = json_get_integer(json, "kind"),
+                  .stage = step->stage,
+                  .architecture = g_strdup(step->architecture),
+                  .message = g_strdup(json_get_text(json, "message")),
+                  .signature = g_strdup(json_get_text(json, "signature")),
+                  .stack = g_strdup(json_get_text(json, "stack")),
+                  .errors = json_to_words(json_object_get(json, "errors")),
+                  .file = json_to_path(json_object_get(json, "file")),
+                  .line = json_get_integer(json, "line"),
+                  .log = g_strdup(json_get_text(json, "log")),
+                  .cpu_seconds = json_real_value(json_object_get(json, "cpu_seconds")),
+                  .earlier_seconds = json_real_value(json_object_get(json, "earlier_seconds")),
+                  .peak_mb = json_get_integer(json, "peak_mb")};
     return outcome;
 }
 
@@ -60,8 +61,8 @@ static void add_places_to_json(json_t *list, const GPtrArray *places, guint coun
     for (guint i = 0; i < count; i++) {
         const Place *place = places->pdata[i];
 
-        json_array_append_new(list,
-                              json_pack("{s:o, s:i}", "path", json_path(place->path), "line", place->line));
+        json_array_append_new(
+            list, json_pack("{s:o, s:i}", "path", json_path(place->path), "line", place->line));
     }
 }
 
@@ -82,11 +83,11 @@ void first_compile_store(Context *context)
     add_places_to_json(located, result->culprits, context->has_located);
     add_places_to_json(located, result->way, context->has_located ? result->way->len : 0);
 
-    g_autoptr(json_t) record = json_pack(
-        "{s:i, s:o, s:i, s:i, s:f, s:b, s:s, s:o}", "step", failed, "outcome",
-        outcome_to_json(result->failure), "attempts", result->attempts, "failures", result->failures,
-        "seconds", context->compile_seconds, "behind_front_end", context->is_behind_front_end,
-        "scope", context->first_scope, "located", located);
+    g_autoptr(json_t) record =
+        json_pack("{s:i, s:o, s:i, s:i, s:f, s:b, s:s, s:o}", "step", failed, "outcome",
+                  outcome_to_json(result->failure), "attempts", result->attempts, "failures",
+                  result->failures, "seconds", context->compile_seconds, "behind_front_end",
+                  context->is_behind_front_end, "scope", context->first_scope, "located", located);
     g_autofree char *text = json_format(record);
     verdict_cache_save_note(context->cache, NOTE, text);
 }
@@ -102,7 +103,8 @@ static void preprocess(guint index, void *data)
     const Step *step = work->plan->steps->pdata[index];
 
     if (step->stage == STAGE_PREPROCESS)
-        outcome_free(compile_step(work->plan, step, step_directory(step, work->plan), work->options));
+        outcome_free(
+            compile_step(work->plan, step, step_directory(step, work->plan), work->options));
 }
 
 static void recall_culprit(Context *context, const json_t *located)

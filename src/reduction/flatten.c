@@ -10,13 +10,13 @@ typedef struct {
     const Words *headers;
     GPtrArray *files;
     GArray *tokens;
-    GHashTable *done; /* the headers that guard against a second inclusion */
+    GHashTable *done;       /* the headers that guard against a second inclusion */
     bool leaves_neighbours; /* the command names the folder of the input */
 } Flattener;
 
 /* The one of the headers that the directive includes, or NULL. */
 static char *included_file(const Flattener *flattener, const Token *directive, const char *from,
- bool is_input)
+                           bool is_input)
 {
     g_autofree char *name = text_capture(directive->text, "\\A#\\s*include\\s*[<\"](.*?)[>\"]");
     g_autofree char *folder = g_path_get_dirname(from);
@@ -25,7 +25,8 @@ static char *included_file(const Flattener *flattener, const Token *directive, c
 
     /* The preprocessor may have failed before it got there. */
     if (beside && strchr(directive->text, '"') && g_file_test(beside, G_FILE_TEST_IS_REGULAR))
-        return flattener->leaves_neighbours && !words_contain(flattener->headers, beside) && is_input
+        return flattener->leaves_neighbours && !words_contain(flattener->headers, beside) &&
+                       is_input
                    ? NULL
                    : g_steal_pointer(&beside);
     for (guint i = 0; tail && i < flattener->headers->len; i++)
@@ -53,7 +54,8 @@ static bool add_file(Flattener *flattener, const char *path, guint depth, GError
     for (guint i = 0; i < source->count; i++) {
         Token token = source->tokens[i];
         bool is_directive = token.kind == TOKEN_DIRECTIVE;
-        g_autofree char *header = is_directive ? included_file(flattener, &token, path, depth == 0) : NULL;
+        g_autofree char *header =
+            is_directive ? included_file(flattener, &token, path, depth == 0) : NULL;
 
         token.file = file;
         token.id = flattener->tokens->len;
@@ -80,8 +82,8 @@ Source *flatten_inputs(const Context *context, const Words *headers, GError **er
 
         g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-        Flattener flattener = {headers, files, g_array_new(FALSE, FALSE, sizeof(Token)),
-                               done, context->headers_are_bulk};
+        Flattener flattener = {headers, files, g_array_new(FALSE, FALSE, sizeof(Token)), done,
+                               context->headers_are_bulk};
         bool was_read = add_file(&flattener, words_at(result->user_files, i), 0, error);
 
         g_ptr_array_add(units, source_new(LANGUAGE_CUDA, flattener.tokens, files));

@@ -137,7 +137,8 @@ Facts *front_end_describe(FrontEnd *front_end, const Source *source, const gint 
 
 Words *front_end_objections(FrontEnd *front_end, const Source *source, bool instantiates)
 {
-    g_autoptr(Printed) printed = source_print(source, instantiates ? PRINT_INSTANTIATED : PRINT_FOR_CLANG);
+    g_autoptr(Printed) printed =
+        source_print(source, instantiates ? PRINT_INSTANTIATED : PRINT_FOR_CLANG);
     g_autofree char *answers = ask(front_end, "objections", printed, NULL);
     Words *objections = answers ? words_new() : NULL;
     Answer answer;

@@ -30,7 +30,8 @@ static void add_architecture(Words *flags, const Plan *plan, const Step *failed)
         return;
 
     const char *virtual = strchr(cicc->architecture, '_') + 1;
-    bool has_real = (failed->stage == STAGE_PTXAS || failed->stage == STAGE_TILEIRAS) && failed->architecture;
+    bool has_real =
+        (failed->stage == STAGE_PTXAS || failed->stage == STAGE_TILEIRAS) && failed->architecture;
     const char *real = has_real ? strchr(failed->architecture, '_') + 1 : virtual;
     if (g_str_equal(virtual, real))
         words_addf(flags, "-arch=sm_%s", real);

@@ -7,6 +7,7 @@
 #include "reduction/locate.h"
 #include "sys/files.h"
 #include "sys/parallel.h"
+#include "sys/text.h"
 
 #define REPAIR_LIMIT 4
 
@@ -115,7 +116,7 @@ static bool may_be_due_to_clues(Clues clues, const Outcome *outcome)
 }
 
 static bool try_source(Trial *trial, Isolated *isolated, const Source *source, Clues clues,
- bool wants_facts)
+                       bool wants_facts)
 {
     Attempt attempt = {trial, isolated};
 
@@ -138,8 +139,10 @@ static Clues clues_for(const Context *context)
 {
     const Outcome *failure = context->result->failure;
 
+    /* Line info can double the compile, and a kernel that is too large has no guilty instruction.
+     */
     if (failure->stage == STAGE_PTXAS)
-        return CLUES_LINES;
+        return text_matches(failure->message, REJECTED_KERNEL) ? CLUES_NONE : CLUES_LINES;
     return context->is_behind_front_end && !failure->file && failure->kind != OUTCOME_REJECT
                ? CLUES_PASSES
                : CLUES_NONE;
@@ -158,13 +161,15 @@ static bool try_extent(Trial *trial, Isolated *isolated, const Syntax *syntax, R
         /* With whole headers as roots, libclang would find everything in use. */
         if (try_source(trial, isolated, pruned, clues_for(trial->context), extent < ROOTS_OWN))
             return true;
-        if (repairs == REPAIR_LIMIT || !pin_missed_names((Source *)syntax->source, isolated->outcome))
+        if (repairs == REPAIR_LIMIT ||
+            !pin_missed_names((Source *)syntax->source, isolated->outcome))
             break;
     }
     return false;
 }
 
-/* A diagnosed declaration may fail by itself, and an #include may without any of the user's code. */
+/* A diagnosed declaration may fail by itself, and an #include may without any of the user's code.
+ */
 static bool try_pruning(Trial *trial, Isolated *isolated, const Source *whole)
 {
     g_autoptr(Syntax) syntax = syntax_parse(whole);

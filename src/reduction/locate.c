@@ -79,7 +79,8 @@ static void mark_last_optimised(Source *source, const Isolated *isolated)
 {
     const char *last = g_strrstr(isolated->outcome->log, "BISECT: running pass");
     g_autofree char *symbol =
-        last ? text_capture(last, "\\A.*(?: on(?: function)?|in function) \\(?([\\w$]+)\\)?$") : NULL;
+        last ? text_capture(last, "\\A.*(?: on(?: function)?|in function) \\(?([\\w$]+)\\)?$")
+             : NULL;
 
     g_debug("the optimiser was at %s", symbol ? symbol : "no function");
     if (symbol)
@@ -125,7 +126,8 @@ static void say_instruction(Context *context, Source *source, const Printed *pri
     g_autoptr(Words) words = words_new();
 
     for (guint i = 0; i < origin->lines->len; i++) {
-        Span span = telling_part(syntax, tokens_on(printed, &g_array_index(origin->lines, SourceLine, i)));
+        Span span =
+            telling_part(syntax, tokens_on(printed, &g_array_index(origin->lines, SourceLine, i)));
 
         if (span_is_empty(span))
             continue;
@@ -157,7 +159,8 @@ static PtxOrigin *guilty_instruction(const Context *context, const Source *ptx,
 }
 
 /* Where ptxas names no line, the PTX is reduced, which is cheap, and what is left is the place. */
-static void mark_by_ptx(Context *context, Source *source, const Isolated *isolated, Source **remains)
+static void mark_by_ptx(Context *context, Source *source, const Isolated *isolated,
+                        Source **remains)
 {
     g_autoptr(Source) ptx = source_lex(LANGUAGE_PTX, isolated->ptx, "candidate.ptx");
     g_autoptr(Printed) printed = source_print(source, PRINT_PREPROCESSED);
@@ -182,9 +185,12 @@ static void mark_by_ptx(Context *context, Source *source, const Isolated *isolat
 
 Source *locate_by_clues(Context *context, Isolated *isolated, const Source *start, Source **ptx)
 {
+    g_autofree char *kernel = text_capture(isolated->outcome->message, REJECTED_KERNEL);
     Source *marked = source_copy(start);
 
-    if (isolated->clues == CLUES_PASSES)
+    if (kernel)
+        mark_function(marked, kernel, isolated->facts);
+    else if (isolated->clues == CLUES_PASSES)
         mark_last_optimised(marked, isolated);
     else if (isolated->clues == CLUES_LINES && isolated->ptx)
         mark_by_ptx(context, marked, isolated, ptx);

@@ -4,6 +4,9 @@
 
 #include "reduction/isolate.h"
 
+/* How ptxas rejects a kernel as a whole. The group is its symbol. */
+#define REJECTED_KERNEL "\\AEntry function '([^']+)'"
+
 /* Before anything is compiled: marks the lines that the failure's own diagnostic names. */
 void locate_diagnosed(const Context *context, Source *whole);
 
@@ -14,6 +17,6 @@ void locate_say_rejection(Context *context, const Source *source);
  * `*ptx` may get what is left of its PTX. */
 Source *locate_by_clues(Context *context, Isolated *isolated, const Source *start, Source **ptx);
 
-/* For PTX that the user gave: says the line that ptxas names, or with `reduced` the instruction that
- * is left, and the source line that it came from. */
+/* For PTX that the user gave: says the line that ptxas names, or with `reduced` the instruction
+ * that is left, and the source line that it came from. */
 void locate_in_given_ptx(Context *context, const Source *ptx, const Source *reduced);

@@ -53,7 +53,7 @@ struct Pair {
     Trial *trial;
     Source *(*make)(const Pair *pair, guint index); /* NULL: not worth a compile */
     const void *data;
-    bool is_nested; /* the first removes all that the second does, and more */
+    bool is_nested;     /* the first removes all that the second does, and more */
     bool prefers_first; /* its answer counts even when the second fails */
     Source *candidates[2];
     bool fails[2];
@@ -179,8 +179,8 @@ static guint drop_either(Narrowing *narrowing, Roots *roots, guint count)
 
     guint winner = judge_pair(narrowing, &pair, count, "roots");
     for (guint i = 0; winner < count && i < span_length(roots->dropped[winner]); i++)
-        g_hash_table_remove(roots->kept,
-                            g_array_index(roots->anchors, void *, roots->dropped[winner].start + i));
+        g_hash_table_remove(
+            roots->kept, g_array_index(roots->anchors, void *, roots->dropped[winner].start + i));
     roots->syntax = NULL;
     return winner;
 }
@@ -266,7 +266,8 @@ static void halve_declarations(Narrowing *narrowing)
     if (judge_pair(narrowing, &probe, 1, "without roots") != 0)
         return;
     for (guint winner = 0; goes_on(narrowing) && span_length(open) > (winner < 2);) {
-        guint third = (span_length(open) + 2) / 3, second_end = MIN(open.start + 2 * third, open.end);
+        guint third = (span_length(open) + 2) / 3,
+              second_end = MIN(open.start + 2 * third, open.end);
         Pair pair = {narrowing->trial, only_part, &declarations, .prefers_first = true};
 
         declarations.parts[0] = (Span){open.start, open.start + third};
@@ -306,10 +307,10 @@ static GPtrArray *functions_among(const Syntax *syntax, const Facts *facts, GHas
     return functions;
 }
 
-/* One step of the search for the first body that cannot go. Returns the anchors of those among which
- * it now lies. `*is_there` is set once a candidate has lost the failure. */
-static GHashTable *halve_bodies_once(Narrowing *narrowing, const Facts *facts, GHashTable *undecided,
-                                     bool *is_there)
+/* One step of the search for the first body that cannot go. Returns the anchors of those among
+ * which it now lies. `*is_there` is set once a candidate has lost the failure. */
+static GHashTable *halve_bodies_once(Narrowing *narrowing, const Facts *facts,
+                                     GHashTable *undecided, bool *is_there)
 {
     g_autoptr(Source) base = source_ref(narrowing->best);
     CudaTree *tree = cuda_tree_new(base);
@@ -380,6 +381,7 @@ static void unmark(Narrowing *narrowing, GHashTable *marked)
 /* A call that keeps the library whole comes first, since that is also short.cu. */
 static void guess_small(Narrowing *narrowing)
 {
+    guess_with(narrowing, "storage");
     guess_with(narrowing, "callers shortcuts lambdas");
     guess_with(narrowing, "lone-asm");
 }
@@ -389,7 +391,7 @@ Source *narrow(Trial *trial, const Source *start)
     Narrowing narrowing = {trial, source_ref(start)};
     g_autoptr(GHashTable) marked = g_hash_table_new(NULL, NULL);
 
-    if (source_has_flag(start, source_span(start), TOKEN_SUSPECT))
+    if (trial_code_matters(trial) || source_has_flag(start, source_span(start), TOKEN_SUSPECT))
         guess_small(&narrowing);
     shed(&narrowing);
     halve_declarations(&narrowing);

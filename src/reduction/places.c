@@ -124,9 +124,9 @@ void places_note_needed(Context *context, const Source *source, guint flags)
             token_origin(token + 1) == token_origin(token))
             continue;
 
-        g_autofree char *given =
-            is_wanted ? path_absolute(token_path(source, token), context->result->invocation->directory)
-                      : NULL;
+        g_autofree char *given = is_wanted ? path_absolute(token_path(source, token),
+                                                           context->result->invocation->directory)
+                                           : NULL;
         guint line = token->line;
         const char *path = given ? line_map_find(context->lines, given, &line, clues) : NULL;
         if (path && g_hash_table_add(seen, g_strdup_printf("%u %s", line, path)))

@@ -1,6 +1,6 @@
 /* A large source is narrowed to the place of the failure first. Then the user's code is reduced,
- * with the libraries only swept behind it: most of a library goes that way, and what is left then is
- * the reproducer for the library's maintainers. */
+ * with the libraries only swept behind it: most of a library goes that way, and what is left then
+ * is the reproducer for the library's maintainers. */
 #include "reduction/routes.h"
 
 #include "reduction/closing.h"

@@ -12,9 +12,9 @@ typedef enum {
 
 typedef struct {
     const Plan *plan;
-    GPtrArray *units;   /* for each translation unit, a GPtrArray of the plan's steps */
-    const Step *link;   /* nvlink, or NULL */
-    bool needs_stubs;   /* the host compiler fails on the launch stubs that cicc writes */
+    GPtrArray *units; /* for each translation unit, a GPtrArray of the plan's steps */
+    const Step *link; /* nvlink, or NULL */
+    bool needs_stubs; /* the host compiler fails on the launch stubs that cicc writes */
     Clues clues;
     GMutex lock;
     GHashTable *ptx_outcomes; /* many sources give the same PTX */

@@ -99,7 +99,8 @@ static void read_macros(Lookup *lookup, const Place *use)
     for (guint i = 0, read = 0; i < lookup->names->len && read < MACRO_LIMIT; i++) {
         const Macro *macro = g_hash_table_lookup(macros, words_at(lookup->names, i));
 
-        if (macro && !macro->is_free && !path_holds_intrinsics(macro->place->path, lookup->context)) {
+        if (macro && !macro->is_free &&
+            !path_holds_intrinsics(macro->place->path, lookup->context)) {
             read_body(lookup, macro->place);
             read++;
         }
@@ -131,8 +132,8 @@ Place *spelled_at(Context *context, const Place *use, const Words *words, bool *
     if (2 * at_use < full)
         read_macros(&lookup, use);
     *is_in_body = lookup.score > at_use;
-    if (lookup.best && (lookup.score < LEAST_SHARE * full ||
-                        (!*is_in_body && lookup.best->line == use->line)))
+    if (lookup.best &&
+        (lookup.score < LEAST_SHARE * full || (!*is_in_body && lookup.best->line == use->line)))
         g_clear_pointer(&lookup.best, place_free);
     return lookup.best;
 }

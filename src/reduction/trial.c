@@ -339,7 +339,8 @@ Source *trial_search(Trial *trial, const Source *start, SearchOptions options)
 {
     const Context *context = trial->context;
     bool is_cuda = start->language == LANGUAGE_CUDA;
-    Oracle oracle = {judge, is_cuda && trial->shortcut ? describe : NULL, improved, must_stop,
+    Oracle oracle = {judge,      is_cuda && trial->shortcut ? describe : NULL,
+                     improved,   must_stop,
                      was_needed, trial};
 
     options.grammar = is_cuda ? &cuda_grammar : &ptx_grammar;

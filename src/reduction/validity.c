@@ -30,7 +30,8 @@ Validity *validity_new(const Context *context, const Source *start)
     const Outcome *failure = context->result->failure;
     bool is_checked = context->is_behind_front_end;
 
-    if (failure->stage == STAGE_PTXAS || failure->stage == STAGE_TILEIRAS || failure->stage == STAGE_NVLINK)
+    if (failure->stage == STAGE_PTXAS || failure->stage == STAGE_TILEIRAS ||
+        failure->stage == STAGE_NVLINK)
         return NULL;
 
     Validity *validity = g_new(Validity, 1);
@@ -44,7 +45,8 @@ Validity *validity_new(const Context *context, const Source *start)
 static const Words *objections_to_start(Validity *validity)
 {
     if (!validity->has_asked_about_start)
-        validity->of_start = front_end_objections(validity->front_end, validity->start, validity->hides_errors);
+        validity->of_start =
+            front_end_objections(validity->front_end, validity->start, validity->hides_errors);
     validity->has_asked_about_start = true;
     return validity->of_start;
 }
@@ -65,7 +67,8 @@ bool validity_holds(Validity *validity, const Source *candidate)
     if (!is_small(validity, candidate) && !validity->is_tight)
         return true;
 
-    g_autoptr(Words) objections = front_end_objections(validity->front_end, candidate, validity->hides_errors);
+    g_autoptr(Words) objections =
+        front_end_objections(validity->front_end, candidate, validity->hides_errors);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&validity->lock);
 
     for (guint i = 0; objections && i < objections->len; i++) {

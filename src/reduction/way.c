@@ -157,7 +157,8 @@ static bool complete_by_calls(GPtrArray *way, const Context *context, const Sour
         guint token = g_array_index(queue, Call, i).token;
         const Node *function = function_at(syntax, token);
 
-        if (i > 0 && source->tokens[token].zone == ZONE_USER && is_in_input(context, source, token)) {
+        if (i > 0 && source->tokens[token].zone == ZONE_USER &&
+            is_in_input(context, source, token)) {
             add_calls(way, context, source, queue, i);
             return true;
         }

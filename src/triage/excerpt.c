@@ -116,7 +116,8 @@ static bool cut_down(const Job *job, const char *path, GError **error)
         return false;
 
     g_autoptr(GArray) inclusions = g_array_new(false, false, sizeof(Inclusion));
-    g_autoptr(Source) source = source_from_preprocessed(text, &(HeaderRules){is_never_library}, inclusions);
+    g_autoptr(Source) source =
+        source_from_preprocessed(text, &(HeaderRules){is_never_library}, inclusions);
     g_autoptr(Syntax) syntax = syntax_parse(source);
     if (job->finds_roots)
         find_roots(job->excerpt, syntax);

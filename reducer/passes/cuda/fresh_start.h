@@ -3,8 +3,8 @@
 
 #include "reducer/passes/cuda/queries.h"
 
-/* Deletes the user's kernels and host functions, and all unused declarations, but for those that `code`, a
- * GArray of Token, names. The sweep then keeps only what the new code needs. */
+/* Deletes the user's kernels and host functions, and all unused declarations, but for those that
+ * `code`, a GArray of Token, names. The sweep then keeps only what the new code needs. */
 void start_afresh(const View *view, Edit *edit, const GArray *code);
 
 /* The same, with `code` added at the end of the source, on behalf of the token `about`. */

@@ -29,7 +29,8 @@ static char *stand_in_for(Operands *operands, const Token *constraint, Span valu
             continue;
         if (operands->used[i] == 0)
             g_string_append_printf(operands->parameters, "%s%s *%c",
-                                   operands->parameters->len ? ", " : "", registers[i].type, letter);
+                                   operands->parameters->len ? ", " : "", registers[i].type,
+                                   letter);
         return g_strdup_printf("%c[%u]", letter, operands->used[i]++);
     }
     if (span_length(value) == 1 && operands->view->tokens[value.start].kind == TOKEN_NUMBER)

@@ -136,7 +136,7 @@ void propose_shortcuts(const View *view, const Node *root)
                       (view->source->count > LARGE_TOKENS && holds_suspect(view, template->span));
         if (is_far && (code_matters ? is_kernel : is_sole_function(view, template)))
             offer_each(view, template, FACT_ARGUMENTS, offer_instance);
-        if (code_matters && is_kernel && is_editable(view, template->name))
+        if (code_matters && is_kernel)
             offer_each(view, template, FACT_PARAMETERS, offer_signature);
     }
 }
