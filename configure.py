@@ -98,6 +98,12 @@ def object_of(build: Path, source: Path) -> Path:
     return build / "obj" / source.with_suffix(".o")
 
 
+def compile_rule(build: Path, source: Path) -> str:
+    """The compiler does not list the files that the assembler embeds."""
+    embedded = re.findall(r'^EMBED\(\w+, "(.*)"\)', source.read_text(), flags=re.M)
+    return " ".join([f"build {object_of(build, source)}: cc {source} | {build}/cc", *embedded])
+
+
 def link_rule(build: Path, program: Path, main: Path) -> str:
     linker = build / ("ld-clang" if program.name.endswith("-clang") else "ld")
     inputs = f"{object_of(build, main)} {build}/libptxbisect.a | {linker}"
@@ -117,7 +123,7 @@ def write_graph(build: Path) -> None:
     lines = [RULES.format(build=build)]
     lines += [f"build {graph}: graph configure.py" + continued(directories)]
     lines += [f"build {directory}: phony" for directory in directories]
-    lines += [f"build {object_of(build, path)}: cc {path} | {build}/cc" for path in sources]
+    lines += [compile_rule(build, path) for path in sources]
     lines += [f"build {build}/libptxbisect.a: archive" + continued(library)]
     lines += [link_rule(build, *pair) for pair in {**programs, **drivers}.items()]
     lines += ["build drivers: phony" + continued(list(drivers))]

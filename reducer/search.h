@@ -52,12 +52,11 @@ typedef struct {
     /* Optional. Only the passes that it names run, with spaces between. */
     const char *only_passes;
     bool only_guesses; /* of their edits, only those with Edit.is_guess */
-    /* Try every edit again until none works, and not only those whose surroundings changed. */
-    bool exhaustive;
+    /* Every edit gets another chance, whatever was learnt of it, until none works. */
+    bool is_review;
     GArray *stats;        /* of PassStats, added to by name; may be NULL */
     guint patience;       /* how many compiles without a gain end it; 0: several hundred */
     double least_gain;    /* the share of the weight below which a gain does not count for that */
-    double max_seconds;   /* 0: no limit */
     SearchMemory *memory; /* carries what was learnt over to the next search; may be NULL */
 } SearchOptions;
 

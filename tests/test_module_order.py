@@ -10,10 +10,11 @@ from support import ROOT
 LAYERS = [
     {"commands", "clang", "nvrtc"},
     {"nightly"},
-    {"report"},
-    {"triage"},
+    {"run"},
+    {"report", "triage"},
     {"checks", "doctor", "intake"},
     {"reduction"},
+    {"judge"},
     {"cuda"},
     {"sys", "reducer"},
 ]
@@ -53,6 +54,13 @@ def test_includes_point_one_way():
 def test_only_the_second_program_includes_libclang():
     users = {module_of(path) for path, name in includes('[<"]') if name.startswith("clang-c/")}
     assert users == {"clang"}
+
+
+def test_the_report_module_starts_no_process():
+    starts = re.compile(r"\b(process_run|process_ask|g_spawn\w+|\w*compile\w*|judge_ask)\((?!\))")
+    texts = [(ROOT / path).read_text() for path in SOURCES if module_of(path) == "report"]
+    called = {name for text in texts for name in starts.findall(text)}
+    assert called == {"define_compile", "report_print_compiles"}
 
 
 @pytest.mark.parametrize(

@@ -30,20 +30,19 @@ struct Belief {
 
 struct Chooser {
     const Grammar *grammar;
-    bool exhaustive;
     GHashTable *beliefs;
     GHashTable *losses; /* how often the failure went with each Batch.library_loss */
     double
         *biases; /* the learnt log odds of each pass: apart for suspect edits and for bold ones */
 };
 
-Chooser *chooser_new(const Grammar *grammar, bool exhaustive)
+Chooser *chooser_new(const Grammar *grammar)
 {
     Chooser *chooser = g_new(Chooser, 1);
 
-    *chooser = (Chooser){
-        grammar, exhaustive, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        g_hash_table_new(NULL, NULL), g_new0(double, 4 * (gsize)grammar->pass_count)};
+    *chooser =
+        (Chooser){grammar, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                  g_hash_table_new(NULL, NULL), g_new0(double, 4 * (gsize)grammar->pass_count)};
     return chooser;
 }
 
@@ -78,12 +77,10 @@ static double chance_of(const Chooser *chooser, const Offer *offer)
 
 /* Invalid code may be valid once its surroundings change. What lost the failure will lose it again,
  * unless the program has become a very different one. */
-static bool deserves_retry(const Chooser *chooser, const Round *round, const Offer *offer)
+static bool deserves_retry(const Round *round, const Offer *offer)
 {
     const Belief *belief = offer->belief;
 
-    if (chooser->exhaustive)
-        return round->weight < belief->weight;
     if (belief->verdict == VERDICT_GONE)
         return belief->context != offer->context && round->weight * 3 < belief->weight;
     return belief->context != offer->context
@@ -139,7 +136,7 @@ void chooser_adopt(Chooser *chooser, Round *round)
             offer->belief->key = offer->edit->key;
             g_hash_table_add(chooser->beliefs, offer->belief);
         }
-        if (offer->belief->has_failed && deserves_retry(chooser, round, offer))
+        if (offer->belief->has_failed && deserves_retry(round, offer))
             offer->belief->has_failed = false;
     }
 }
@@ -291,8 +288,7 @@ Batch *chooser_pick(Chooser *chooser, Round *round)
     g_autofree guint8 *claimed = g_new0(guint8, count);
     g_autoptr(Batch) batch = g_new0(Batch, 1);
 
-    if (!chooser->exhaustive)
-        mark_doomed(round);
+    mark_doomed(round);
 
     g_autoptr(GArray) choices = list_choices(chooser, round, claimed);
     *batch = (Batch){round_ref(round), g_ptr_array_new(), .blamed = g_ptr_array_new()};
@@ -368,8 +364,7 @@ static guint losses_like(const Chooser *chooser, const Batch *batch)
 
 bool chooser_foresees_loss(const Chooser *chooser, const Batch *batch)
 {
-    return !chooser->exhaustive && losses_like(chooser, batch) >= 2 &&
-           !(batch->round->subject.zones >> ZONE_LIBRARY & 1) &&
+    return losses_like(chooser, batch) >= 2 && !(batch->round->subject.zones >> ZONE_LIBRARY & 1) &&
            !((const Offer *)batch->offers->pdata[0])->edit->moves_code;
 }
 

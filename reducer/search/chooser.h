@@ -19,7 +19,7 @@ typedef struct {
     bool is_cheap; /* its candidate is so much smaller that the compile cost next to nothing */
 } Batch;
 
-Chooser *chooser_new(const Grammar *grammar, bool exhaustive);
+Chooser *chooser_new(const Grammar *grammar);
 void chooser_free(Chooser *chooser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chooser, chooser_free)
 

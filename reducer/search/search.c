@@ -7,8 +7,10 @@
 #include "reducer/hash.h"
 #include "reducer/search/blame.h"
 
-/* libclang may take this share of the time that compilers take. */
-#define DESCRIBE_SHARE 0.12
+/* libclang may read this share of the tokens that compilers read; it is about three times as quick.
+ * Each start of either counts as so many tokens. */
+#define DESCRIBE_SHARE 0.35
+#define START_TOKENS 4000
 /* The gains have dried up after this many compiles, and some for each worker, without one. */
 #define PATIENCE 400
 
@@ -38,8 +40,8 @@ typedef struct {
     guint compiles;
     guint fruitless; /* compiles since the last gain, less those that cost next to nothing */
     bool has_gained;
-    gint64 began;
-    double judge_seconds, describe_seconds, build_seconds;
+    double judged_tokens, described_tokens;
+    double judge_seconds, build_seconds; /* these only decide whether a second worker waits */
 } Search;
 
 /* A stretch of work without the lock. */
@@ -112,9 +114,9 @@ static void describe(Search *search)
 
     Unlocked unlocked = unlock(search);
     Facts *facts = search->oracle->describe(search->oracle->data, source, &flight.cancel);
-    double seconds = relock(unlocked);
+    relock(unlocked);
     search->flights = g_list_remove(search->flights, &flight);
-    search->describe_seconds += seconds;
+    search->described_tokens += START_TOKENS + source->count;
     search->is_describing = false;
     if (facts) {
         facts_unref(search->memory->facts);
@@ -226,6 +228,7 @@ static void try_batch(Search *search, Batch *batch)
         PassStats unwanted = {0};
         PassStats *stats = search->options->stats ? stats_for(search->options, batch) : &unwanted;
         search->judge_seconds += seconds;
+        search->judged_tokens += START_TOKENS + candidate->count;
         search->compiles++;
         search->fruitless += !batch->is_cheap;
         stats->seconds += seconds;
@@ -247,12 +250,10 @@ static void try_batch(Search *search, Batch *batch)
 static bool must_stop(const Search *search)
 {
     const SearchOptions *options = search->options;
-    guint fruitless = search->fruitless;
 
     return (search->oracle->must_stop && search->oracle->must_stop(search->oracle->data)) ||
-           (!options->exhaustive &&
-            fruitless > (options->patience ? options->patience : PATIENCE) + 2 * options->jobs) ||
-           (options->max_seconds > 0 && seconds_since(search->began) > options->max_seconds);
+           search->fruitless >
+               (options->patience ? options->patience : PATIENCE) + 2 * options->jobs;
 }
 
 /* For a worker that has found nothing to try. */
@@ -278,7 +279,7 @@ static void take_turn(Search *search)
                (!search->round || search->build_seconds < compile_seconds / 2)) {
         g_cond_wait(&search->changed, &search->lock);
     } else if (can_describe(search) && search->compiles >= 2 &&
-               search->describe_seconds <= DESCRIBE_SHARE * search->judge_seconds) {
+               search->described_tokens <= DESCRIBE_SHARE * search->judged_tokens) {
         describe(search);
     } else {
         g_autoptr(Batch) batch = chooser_pick(search->memory->chooser, search->round);
@@ -304,17 +305,12 @@ static void *work(void *data)
     return NULL;
 }
 
-static SearchMemory *memory_new(const Grammar *grammar, bool exhaustive)
+SearchMemory *search_memory_new(const Grammar *grammar)
 {
     SearchMemory *memory = g_new(SearchMemory, 1);
 
-    *memory = (SearchMemory){grammar, chooser_new(grammar, exhaustive), facts_new()};
+    *memory = (SearchMemory){grammar, chooser_new(grammar), facts_new()};
     return memory;
-}
-
-SearchMemory *search_memory_new(const Grammar *grammar)
-{
-    return memory_new(grammar, false);
 }
 
 void search_memory_take_facts(SearchMemory *memory, const Source *source, Facts *facts)
@@ -332,7 +328,7 @@ const Facts *search_memory_facts(const SearchMemory *memory)
 void search_memory_forget_failures(SearchMemory *memory)
 {
     chooser_free(memory->chooser);
-    memory->chooser = chooser_new(memory->grammar, false);
+    memory->chooser = chooser_new(memory->grammar);
 }
 
 void search_memory_free(SearchMemory *memory)
@@ -342,17 +338,12 @@ void search_memory_free(SearchMemory *memory)
     g_free(memory);
 }
 
-Source *search(const Source *start, const Oracle *oracle, const SearchOptions *options)
+static Source *search_once(const Source *start, const Oracle *oracle, const SearchOptions *options,
+                           SearchMemory *memory)
 {
-    g_autoptr(SearchMemory) own =
-        options->memory ? NULL : memory_new(options->grammar, options->exhaustive);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
-    Search state = {oracle,
-                    options,
-                    .memory = options->memory ? options->memory : own,
-                    .best = source_ref(start),
-                    .weight = source_weight(start, options->grammar),
-                    .began = g_get_monotonic_time()};
+    Search state = {oracle, options, .memory = memory, .best = source_ref(start),
+                    .weight = source_weight(start, options->grammar)};
 
     g_mutex_init(&state.lock);
     g_cond_init(&state.changed);
@@ -365,4 +356,21 @@ Source *search(const Source *start, const Oracle *oracle, const SearchOptions *o
     g_cond_clear(&state.changed);
     g_mutex_clear(&state.lock);
     return state.best;
+}
+
+Source *search(const Source *start, const Oracle *oracle, const SearchOptions *options)
+{
+    g_autoptr(SearchMemory) own = options->memory ? NULL : search_memory_new(options->grammar);
+    SearchMemory *memory = options->memory ? options->memory : own;
+    Source *best = source_ref(start);
+
+    for (;;) {
+        g_autoptr(Source) before = best;
+
+        if (options->is_review)
+            search_memory_forget_failures(memory);
+        best = search_once(before, oracle, options, memory);
+        if (!options->is_review || best == before)
+            return best;
+    }
 }

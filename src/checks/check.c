@@ -2,7 +2,7 @@
  * get, and each of those makes one file unchecked. */
 #include "checks/check.h"
 
-#include "checks/arguments.h"
+#include "cuda/clang_arguments.h"
 #include "sys/files.h"
 #include "sys/process.h"
 #include "sys/scratch.h"
@@ -54,7 +54,7 @@ static const char *cache_folder(GError **error)
     return path;
 }
 
-static bool check_file(const Invocation *invocation, const char *path, Language language,
+static bool check_file(const Invocation *invocation, const char *path, InputKind kind,
                        Findings *findings, GError **error)
 {
     const char *cache = cache_folder(error);
@@ -65,7 +65,7 @@ static bool check_file(const Invocation *invocation, const char *path, Language 
 
     g_autofree char *program = path_of_program("ptxbisect-clang");
     g_autofree char *answer_path = scratch_file(scratch, "answer.json");
-    g_autoptr(Words) arguments = check_arguments(invocation, language);
+    g_autoptr(Words) arguments = clang_arguments(invocation, kind);
     g_autoptr(Words) argv = words_of(program, "check", path, cache, NULL);
     words_extend(argv, arguments);
 
@@ -100,9 +100,9 @@ Findings *check_invocation(const Invocation *invocation, GError **error)
     g_autoptr(Findings) findings = findings_new();
 
     for (guint i = 0; i < invocation->inputs->len; i++) {
-        Language language = language_of_input(invocation, words_at(invocation->inputs, i));
+        InputKind kind = input_kind(invocation, words_at(invocation->inputs, i));
 
-        if (language == LANGUAGE_NONE)
+        if (kind == INPUT_NONE)
             continue;
 
         g_autoptr(GError) unreadable = NULL;
@@ -111,7 +111,7 @@ Findings *check_invocation(const Invocation *invocation, GError **error)
         g_autofree char *text = file_read_source(path, &unreadable);
         if (!text)
             findings_add_unchecked_file(findings, path, unreadable->message);
-        else if (!check_file(invocation, path, language, findings, error))
+        else if (!check_file(invocation, path, kind, findings, error))
             return NULL;
     }
     return g_steal_pointer(&findings);

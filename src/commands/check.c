@@ -1,8 +1,8 @@
 /* ptxbisect check: the memory checks alone, on some files or on a whole build. */
 #include "checks/check.h"
-#include "checks/arguments.h"
 #include "commands/command.h"
 #include "commands/options.h"
+#include "cuda/clang_arguments.h"
 #include "intake/database.h"
 #include "report/findings.h"
 #include "report/sarif.h"
@@ -60,7 +60,7 @@ static void add_inputs(GPtrArray *jobs, const Invocation *invocation)
     for (guint i = 0; i < invocation->inputs->len; i++) {
         const char *input = words_at(invocation->inputs, i);
 
-        if (language_of_input(invocation, input) == LANGUAGE_NONE)
+        if (input_kind(invocation, input) == INPUT_NONE)
             continue;
 
         Job *job = add_job(jobs);
@@ -85,7 +85,7 @@ static bool add_files(GPtrArray *jobs, const Arguments *arguments, const char *c
     if (!invocation)
         return false;
     for (guint i = 0; !arguments->command && i < invocation->inputs->len; i++)
-        if (language_of_input(invocation, words_at(invocation->inputs, i)) == LANGUAGE_NONE)
+        if (input_kind(invocation, words_at(invocation->inputs, i)) == INPUT_NONE)
             return error_set(error, ERROR_INPUT,
                              "%s is not CUDA, C++ or C source; if it is, add -x cu",
                              words_at(invocation->inputs, i));

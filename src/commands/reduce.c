@@ -3,9 +3,10 @@
 
 #include "commands/options.h"
 #include "intake/intake.h"
-#include "report/folder_choice.h"
+#include "reduction/phases.h"
 #include "report/formats.h"
-#include "report/run.h"
+#include "run/folder_choice.h"
+#include "run/run.h"
 #include "sys/files.h"
 #include "sys/machine.h"
 #include "sys/progress.h"
@@ -21,7 +22,7 @@ typedef struct {
     char **toolkits, **fetch;
     int jobs, memory_mb, attempts;
     double time_limit, timeout;
-    gboolean reduce_only, resume, anonymize, stats, nvrtc, version;
+    gboolean reduce_only, resume, anonymize, stats, nvrtc, list_passes, version;
 } Choices;
 
 static void choices_clear(Choices *choices)
@@ -85,6 +86,8 @@ static Arguments *parse(Choices *to, int argc, char **argv, GError **error)
         {"anonymize", 0, 0, flag, &to->anonymize,
          "No names, strings or paths in what is to be attached"},
         {"stats", 0, 0, flag, &to->stats, "Print the time and yield of each pass"},
+        {"list-passes", 0, 0, flag, &to->list_passes,
+         "Print the phases of a reduction, and its passes"},
         {"version", 0, 0, flag, &to->version, "Print the versions of ptxbisect and libclang"},
         {NULL},
     };
@@ -106,6 +109,14 @@ static int print_version(GError **error)
         return error_set(error, ERROR_MACHINE, "%s does not run: %s", program,
                          g_strchomp(process->log));
     printf("libclang: %s", process->log);
+    return EXIT_YES;
+}
+
+static int print_passes(void)
+{
+    g_autofree char *text = phases_describe();
+
+    fputs(text, stdout);
     return EXIT_YES;
 }
 
@@ -178,11 +189,11 @@ static int run(const Choices *choices, const Invocation *invocation, ReductionOp
         choices->resume, choices->reduce_only, choices->anonymize};
     g_autoptr(Report) report = run_reduction(invocation, &options, error);
 
-    if (!report || !fact(report->facts, "repro"))
+    if (!report || !json_at(report->json, "repro"))
         return EXIT_NO;
     if (choices->stats)
         report_print_stats(report);
-    if (!json_is_true(fact(report->facts, "repro.verified")) && !interrupt_pending())
+    if (!json_is_true(json_at(report->json, "repro.verified")) && !interrupt_pending())
         return error_set(error, ERROR_MACHINE,
                          "the reproducer in %s could not be verified with the plain compiler",
                          folder);
@@ -192,9 +203,14 @@ static int run(const Choices *choices, const Invocation *invocation, ReductionOp
 static int take_and_run(const Choices *choices, const Arguments *arguments,
                         ReductionOptions reduction, GError **error)
 {
-    IntakeRequest request = {arguments->rest,   arguments->command, choices->build_folder,
-                             choices->log,      choices->cuda,      choices->nvrtc,
-                             reduction.compile, reduction.jobs};
+    IntakeRequest request = {arguments->rest,
+                             arguments->command,
+                             choices->build_folder,
+                             choices->log,
+                             choices->cuda,
+                             choices->nvrtc,
+                             {reduction.criteria.limits, reduction.criteria.match},
+                             reduction.jobs};
     g_autoptr(Intake) taken = intake(&request, error);
 
     if (!taken)
@@ -220,6 +236,8 @@ int command_reduce(int argc, char **argv, GError **error)
         return EXIT_INPUT;
     if (choices.version)
         return print_version(error);
+    if (choices.list_passes)
+        return print_passes();
     if (choices.match)
         match = compile_match(choices.match, error);
     if (choices.control && !*error)
@@ -232,9 +250,7 @@ int command_reduce(int argc, char **argv, GError **error)
     Limits limits = limits_or_defaults((Limits){choices.timeout, choices.memory_mb});
     ReductionOptions reduction = {machine_jobs(choices.jobs),
                                   choices.time_limit,
-                                  .compile = {limits, match},
-                                  .control = control,
-                                  .test_script = test,
+                                  {limits, match, control, test},
                                   .attempts = choices.attempts,
                                   .skips_needed = choices.reduce_only};
     return take_and_run(&choices, arguments, reduction, error);

@@ -3,7 +3,7 @@
 
 #include "commands/options.h"
 #include "cuda/health.h"
-#include "report/replay.h"
+#include "run/replay.h"
 #include "sys/machine.h"
 #include "sys/progress.h"
 #include "sys/text.h"
@@ -16,17 +16,17 @@ static const Help help = {
     "folder, and says whether they still fail the way that was reported.",
     "Exit codes:\n"
     "  0  it still fails                2  bad usage or input\n"
-    "  1  it no longer fails that way   3  the machine is at fault",
+    "  1  it no longer fails that way   3  it cannot be tried here",
 };
 
 static void print_replay(const Report *report, const char *file, const Replay *replay)
 {
-    const char *version = replay->invocation->toolkit->version;
+    const char *version = replay->program->invocation->toolkit->version;
     g_autofree char *headline = outcome_headline(replay->outcome, version);
     g_autofree char *name = text_clean(file);
 
     progress_clear();
-    if (fact(report->facts, "options.test"))
+    if (json_at(report->json, "options.test"))
         printf("%s is %s interesting to the test script\n", name,
                replay->verdict == VERDICT_SAME ? "still" : "no longer");
     else if (replay->verdict == VERDICT_SAME)
@@ -46,8 +46,11 @@ static bool check_machine(const Replay *replay, GError **error)
         return false;
     if (replay->verdict == VERDICT_UNKNOWN)
         return error_set(error, ERROR_MACHINE, "cannot tell: %s", replay->outcome->message);
-    return replay->verdict != VERDICT_OTHER ||
-           health_check(replay->invocation, replay->outcome, &options, error);
+    if (replay->verdict != VERDICT_OTHER)
+        return true;
+
+    g_autoptr(ProgramCopy) copy = program_lay_out(replay->program, error);
+    return copy && health_check(copy->invocation, replay->outcome, &options, error);
 }
 
 static Verdict verify_one(const Report *report, const char *key, const Toolkit *toolkit,
@@ -57,7 +60,7 @@ static Verdict verify_one(const Report *report, const char *key, const Toolkit *
 
     if (!replay || !check_machine(replay, error))
         return VERDICT_UNKNOWN;
-    print_replay(report, fact_text(fact(report->facts, key), "file"), replay);
+    print_replay(report, json_text_at(json_at(report->json, key), "file"), replay);
     return replay->verdict;
 }
 
@@ -69,14 +72,14 @@ static int verify(const Report *report, const Toolkit *toolkit, GError **error)
     if (verdict == VERDICT_UNKNOWN)
         return EXIT_MACHINE;
     for (const char *const *key = reproducer_keys + 1; *key; key++) {
-        const char *file = fact_text(fact(report->facts, *key), "file");
+        const char *file = json_text_at(json_at(report->json, *key), "file");
         g_autoptr(GError) cause = NULL;
 
         if (file && verify_one(report, *key, toolkit, &cause) == VERDICT_UNKNOWN)
             printf("%s cannot be tried: %s\n", file, cause->message);
     }
-    if (verdict != VERDICT_SAME && fact_text(report->facts, "failure.headline"))
-        printf("it was reported as: %s\n", fact_text(report->facts, "failure.headline"));
+    if (verdict != VERDICT_SAME && json_text_at(report->json, "failure.headline"))
+        printf("it was reported as: %s\n", json_text_at(report->json, "failure.headline"));
     return verdict == VERDICT_SAME ? EXIT_YES : EXIT_NO;
 }
 

@@ -4,6 +4,7 @@
 #include "reducer/line_marker.h"
 #include "sys/files.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
 
@@ -57,6 +58,10 @@ Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
     gate_leave(options->gate);
 
     Outcome *outcome = outcome_of_step(step, process, options->match);
+    GStatBuf input = {0};
+    if (step->input && g_path_is_absolute(step->input))
+        g_stat(step->input, &input);
+    outcome->tokens = tokens_of_step(input.st_size);
     g_mutex_lock(&lock);
     busy_seconds += process->wall_seconds;
     g_mutex_unlock(&lock);
@@ -66,6 +71,26 @@ Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
         outcome->message = g_strdup(FULL_DISK_MESSAGE);
     }
     return outcome;
+}
+
+/* The text goes to standard output, since gcc deletes the file that -o names after an error. */
+char *compile_preprocess(const Plan *plan, const Step *step, Limits limits)
+{
+    g_autofree char *path = scratch_file(plan->scratch, "with-macros.ii");
+    g_autoptr(Words) argv = words_new();
+    char *text = NULL;
+
+    for (guint i = 0; i < step->argv->len; i++) {
+        const char *word = words_at(step->argv, i);
+
+        if (g_str_equal(word, "-o"))
+            i++;
+        else
+            words_add(argv, g_str_equal(word, "-c") ? "-E" : word);
+    }
+    words_add(argv, "-dD");
+    process_free(process_run(&(Command){argv, plan->directory, plan->environment, path, limits}));
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
 static guint steps_wanted(const Plan *plan, const Outcome *up_to)
@@ -109,12 +134,15 @@ Compilation *compile(const Invocation *invocation, const CompileOptions *options
                             : compile_step(plan, step, step_directory(step, plan), options);
 
         if (outcome->kind != OUTCOME_COMPILES) {
-            outcome->earlier_seconds = success->cpu_seconds;
+            outcome->tokens += success->tokens;
             outcome_free(success);
             *compilation = (Compilation){plan, g_steal_pointer(&outcome), step};
             return compilation;
         }
+        if (options->after_step)
+            options->after_step(step, options->data);
         g_string_append(log, outcome->log);
+        success->tokens += outcome->tokens;
         success->cpu_seconds += outcome->cpu_seconds;
         success->peak_mb = MAX(success->peak_mb, outcome->peak_mb);
     }
@@ -172,20 +200,4 @@ Outcome *compile_outcome(const Invocation *invocation, const CompileOptions *opt
     g_autoptr(Compilation) compilation = compile(invocation, options, error);
 
     return compilation ? g_steal_pointer(&compilation->outcome) : NULL;
-}
-
-Outcome *compile_text(const Invocation *invocation, const char *name, const char *text,
-                      const CompileOptions *options, GError **error)
-{
-    g_autoptr(Scratch) scratch = scratch_new(error);
-    g_autofree char *path = scratch ? scratch_file(scratch, name) : NULL;
-
-    if (!scratch || !file_write_scratch(path, text, error))
-        return NULL;
-
-    g_autoptr(Words) inputs = words_of(name, NULL);
-    Invocation alone = *invocation;
-    alone.directory = scratch->path;
-    alone.inputs = inputs;
-    return compile_outcome(&alone, options, error);
 }

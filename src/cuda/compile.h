@@ -13,6 +13,9 @@ typedef struct {
     const Outcome *up_to;
     Gate *gate; /* that each step must pass; may be NULL */
     guint jobs; /* above 1, the passes over a source run side by side, and `cancel` is not heeded */
+    /* Called for each step that passes, before the next reads its output. Not with `jobs`. */
+    void (*after_step)(const Step *step, void *data);
+    void *data;
 } CompileOptions;
 
 typedef struct {
@@ -24,8 +27,8 @@ typedef struct {
 /* A failing compile is a result. NULL means that there was no plan: see plan_new. */
 Compilation *compile(const Invocation *invocation, const CompileOptions *options, GError **error);
 
-/* Absolute: the sources and headers that the preprocessor read, as far as it got. Those that are
- * no system headers are also added to `ordinary`. */
+/* Absolute: the sources and headers that the preprocessor read. Those that are no system headers
+ * are also added to `ordinary`. */
 Words *compilation_files_read(const Compilation *compilation, Words *ordinary);
 
 void compilation_free(Compilation *compilation);
@@ -35,13 +38,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
 Outcome *compile_outcome(const Invocation *invocation, const CompileOptions *options,
                          GError **error);
 
-/* Compiles `text` as the file `name`, alone in an empty folder, in place of the inputs. */
-Outcome *compile_text(const Invocation *invocation, const char *name, const char *text,
-                      const CompileOptions *options, GError **error);
-
 /* One step of a plan, or a changed copy of one, run in `directory`. */
 Outcome *compile_step(const Plan *plan, const Step *step, const char *directory,
                       const CompileOptions *options);
+
+/* What the preprocessor makes of the source of `step`, as far as it gets, with each #define and
+ * #undef left in. `step` is a preprocessor's, or the host compiler's on a file without device code.
+ */
+char *compile_preprocess(const Plan *plan, const Step *step, Limits limits);
 
 /* How many compiles this process has begun; a replay of a few steps counts itself as one. */
 guint compile_count(void);

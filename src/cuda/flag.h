@@ -1,10 +1,9 @@
 /* The grammar of a compiler's arguments: which words are options, values and inputs. */
 #pragma once
 
+#include "cuda/stage.h"
 #include "sys/error.h"
 #include "sys/words.h"
-
-typedef enum { TOOL_NVCC, TOOL_PTXAS, TOOL_NVRTC } Tool;
 
 typedef enum {
     ROLE_PHASE,         /* -c, -cubin, -ptx, -dc, -dlink */

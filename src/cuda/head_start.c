@@ -28,7 +28,7 @@ static GArray *list_passes(const Plan *plan, guint count)
         Pass *last = passes->len ? &g_array_index(passes, Pass, passes->len - 1) : NULL;
         Pass fresh = {i, i + 1};
 
-        if (step->stage > STAGE_PTXAS || step->unit != 0)
+        if (!stage_has(step->stage, IN_PASS) || step->unit != 0)
             break;
         if (step->stage == STAGE_PREPROCESS)
             g_array_append_val(passes, fresh);

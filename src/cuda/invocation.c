@@ -9,9 +9,10 @@
 
 #include <string.h>
 
-/* The first two are folded into the flags. The others make gcc write a dependency file. */
-static const char *const unset_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
-                                              "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", NULL};
+/* The first three are folded into the flags. The others make gcc write a dependency file. */
+static const char *const unset_variables[] = {"NVCC_PREPEND_FLAGS",  "NVCC_APPEND_FLAGS",
+                                              "NVCC_CCBIN",          "DEPENDENCIES_OUTPUT",
+                                              "SUNPRO_DEPENDENCIES", NULL};
 
 static Words *environment_from(const Words *settings)
 {
@@ -106,6 +107,25 @@ static bool check_toolkit(const Invocation *invocation, GError **error)
     return invocation->toolkit != NULL;
 }
 
+/* nvcc 12.6 heeds the variable where no flag names a host compiler, and 12.4 does not. */
+static void fold_in_host_compiler(Invocation *invocation, const Words *settings)
+{
+    const char *compiler = launcher_getenv(settings, "NVCC_CCBIN");
+
+    if (!compiler || !*compiler || invocation->tool != TOOL_NVCC ||
+        invocation_find_flag(invocation, "ccbin") ||
+        version_compare(invocation->toolkit->version, "12.5") < 0)
+        return;
+
+    g_autoptr(Words) words = words_of("-ccbin", compiler, NULL);
+    g_autoptr(Words) others = invocation_flag_words(invocation, 0);
+    words_extend(words, others);
+
+    g_autoptr(Invocation) folded = invocation_with_flags(invocation, words);
+    g_ptr_array_unref(invocation->flags);
+    invocation->flags = g_ptr_array_ref(folded->flags);
+}
+
 static bool check_supported(ProgramKind kind, const Words *command, guint index, GError **error)
 {
     if (command->len == 0)
@@ -148,7 +168,10 @@ Invocation *invocation_from_command(const Words *command, const char *directory,
     invocation->toolkit =
         cuda_root ? toolkit_open(cuda_root, error)
                   : toolkit_of_command(words_at(command, index), settings, directory, error);
-    return check_toolkit(invocation, error) ? g_steal_pointer(&invocation) : NULL;
+    if (!check_toolkit(invocation, error))
+        return NULL;
+    fold_in_host_compiler(invocation, settings);
+    return g_steal_pointer(&invocation);
 }
 
 /* Only PTX, and no flag that nvcc alone knows. */
@@ -193,7 +216,10 @@ Invocation *invocation_from_arguments(const Words *arguments, const char *direct
     invocation->original = words_of(tool == TOOL_NVCC ? "nvcc" : "ptxas", NULL);
     words_extend(invocation->original, all);
     invocation->toolkit = cuda_root ? toolkit_open(cuda_root, error) : toolkit_find(error);
-    return check_toolkit(invocation, error) ? g_steal_pointer(&invocation) : NULL;
+    if (!check_toolkit(invocation, error))
+        return NULL;
+    fold_in_host_compiler(invocation, settings);
+    return g_steal_pointer(&invocation);
 }
 
 Invocation *invocation_for_nvrtc(const Words *arguments, const char *directory,
@@ -224,6 +250,34 @@ Invocation *invocation_with_flags(const Invocation *base, const Words *flags)
     g_ptr_array_unref(invocation->flags);
     invocation->flags = list ? g_ptr_array_ref(list->flags) : flags_refused();
     return invocation;
+}
+
+Invocation *invocation_map_headers(const Invocation *base, PathMap map, const void *data)
+{
+    g_autoptr(Words) words = words_new();
+
+    for (guint i = 0; i < base->flags->len; i++) {
+        const Flag *flag = base->flags->pdata[i];
+        g_autoptr(Words) paths = flag_names_headers(flag) && flag->value ? flag_items(flag) : NULL;
+
+        if (!paths)
+            words_extend(words, flag->words);
+        for (guint j = 0; paths && j < paths->len; j++) {
+            g_autofree char *path = map(words_at(paths, j), data);
+
+            words_addf(words, "-%s", flag->name);
+            g_ptr_array_add(words,
+                            base->tool == TOOL_NVCC ? quoting_path_item(path) : g_strdup(path));
+        }
+    }
+    return invocation_with_flags(base, words);
+}
+
+char *invocation_anchor_path(const char *written, const void *invocation)
+{
+    g_autofree char *path = path_absolute(written, ((const Invocation *)invocation)->directory);
+
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : g_strdup(written);
 }
 
 Words *invocation_flag_words(const Invocation *invocation, guint without)

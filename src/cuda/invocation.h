@@ -1,5 +1,6 @@
-/* A compiler command, understood. Launchers are gone, response files and NVCC_*_FLAGS are folded
- * in, and nothing is left that writes or deletes a file, or only changes how nvcc runs (-t, -v).
+/* A compiler command, understood. Launchers are gone, response files and NVCC_* variables are
+ * folded in, and nothing is left that writes or deletes a file, or only changes how nvcc runs (-t,
+ * -v).
  */
 #pragma once
 
@@ -12,7 +13,7 @@ typedef struct {
     char *directory;    /* absolute; relative paths start here */
     Words *inputs;      /* as written */
     GPtrArray *flags;   /* of Flag, in their order */
-    Words *environment; /* for Command: the command's own settings, and NVCC_*_FLAGS unset */
+    Words *environment; /* for Command: the command's own settings, and NVCC_* unset */
     Words *original;    /* the command as it was given, to show */
 } Invocation;
 
@@ -33,6 +34,14 @@ Invocation *invocation_for_nvrtc(const Words *arguments, const char *directory,
 /* The same tool, toolkit, folder and inputs with other flags, which are parsed but take nothing
  * from the environment. */
 Invocation *invocation_with_flags(const Invocation *base, const Words *flags);
+
+/* The same, with what `map` makes of each header, or folder of headers, that a flag names. */
+typedef char *(*PathMap)(const char *written, const void *data);
+Invocation *invocation_map_headers(const Invocation *base, PathMap map, const void *data);
+
+/* A PathMap for an Invocation: a path that holds in any folder. `-include cstdint` names no file
+ * but is looked up, so it stays. */
+char *invocation_anchor_path(const char *written, const void *invocation);
 
 /* The flags as words, less those whose role is in `without`: 0, or ROLES(a) | ROLES(b). */
 Words *invocation_flag_words(const Invocation *invocation, guint without);

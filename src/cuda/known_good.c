@@ -35,23 +35,9 @@ static bool needs_headers(const Outcome *failure)
            (failure->stage != STAGE_CUDAFE && failure->stage != STAGE_CICC);
 }
 
-static const char *phase_reaching(Stage stage)
-{
-    switch (stage) {
-    case STAGE_CICC:
-        return "-ptx";
-    case STAGE_FATBINARY:
-        return "-fatbin";
-    case STAGE_NVLINK:
-        return "-dlink";
-    default:
-        return "-c";
-    }
-}
-
 static Words *cuda_flags(const Invocation *invocation, const Outcome *failure, bool whole_setup)
 {
-    Words *flags = words_of(failure ? phase_reaching(failure->stage) : "-c", NULL);
+    Words *flags = words_of(failure ? stage_phase(failure->stage) : "-c", NULL);
 
     for (guint i = 0; i < invocation->flags->len; i++) {
         const Flag *flag = invocation->flags->pdata[i];
@@ -64,7 +50,7 @@ static Words *cuda_flags(const Invocation *invocation, const Outcome *failure, b
     return flags;
 }
 
-/* In the user's folder, unlike compile_text, since their flags may name paths below it. */
+/* In the user's folder, since their flags may name paths below it. */
 static Outcome *compile_with(const Invocation *invocation, Tool tool, const Words *flags,
                              const CompileOptions *options, GError **error)
 {

@@ -241,42 +241,16 @@ Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex 
     return outcome;
 }
 
-Verdict outcome_verdict_across_toolkits(const Outcome *wanted, const Outcome *seen)
-{
-    if (seen->kind == OUTCOME_COMPILES)
-        return VERDICT_GONE;
-    if (seen->kind == OUTCOME_UNKNOWN)
-        return VERDICT_UNKNOWN;
-    if (seen->kind != wanted->kind || seen->stage != wanted->stage ||
-        !g_str_equal(seen->signature, wanted->signature))
-        return VERDICT_OTHER;
-    for (guint i = 0; i < seen->errors->len; i++)
-        if (!words_contain(wanted->errors, words_at(seen->errors, i)) &&
-            !g_str_has_prefix(wanted->signature, words_at(seen->errors, i)) &&
-            seen->kind != OUTCOME_MEMORY)
-            return VERDICT_OTHER;
-    return VERDICT_SAME;
-}
-
-Verdict outcome_verdict(const Outcome *wanted, const Outcome *seen)
-{
-    Verdict verdict = outcome_verdict_across_toolkits(wanted, seen);
-    bool stacks_differ =
-        wanted->stack && seen->stack && !g_str_equal(wanted->stack, seen->stack) &&
-        !(wanted->other_stacks && words_contain(wanted->other_stacks, seen->stack));
-
-    return verdict == VERDICT_SAME && stacks_differ ? VERDICT_OTHER : verdict;
-}
-
 char *outcome_headline(const Outcome *outcome, const char *toolkit_version)
 {
-    GString *text = g_string_new(NULL);
-    bool is_hosts = outcome->stage == STAGE_HOST || outcome->stage == STAGE_PREPROCESS;
+    const char *title = stage_spec(outcome->stage)->title;
 
-    if (is_hosts)
-        g_string_printf(text, "the %s under nvcc %s fails",
-                        outcome->stage == STAGE_HOST ? "host compiler" : "preprocessor",
-                        toolkit_version);
+    if (outcome->stage == STAGE_TEST)
+        return g_strdup(outcome->message);
+
+    GString *text = g_string_new(NULL);
+    if (title)
+        g_string_printf(text, "the %s under nvcc %s fails", title, toolkit_version);
     else
         g_string_printf(text, "%s %s fails", stage_name(outcome->stage), toolkit_version);
     if (outcome->architecture && outcome->stage != STAGE_HOST)
@@ -288,6 +262,42 @@ char *outcome_headline(const Outcome *outcome, const char *toolkit_version)
     return g_string_free(text, FALSE);
 }
 
+json_t *outcome_to_json(const Outcome *outcome)
+{
+    json_t *json = json_object();
+
+    json_set_text(json, "kind", outcome_kind_name(outcome->kind));
+    json_set_text(json, "stage", stage_name(outcome->stage));
+    json_set_text(json, "signature", outcome->signature);
+    json_set_text(json, "architecture", outcome->architecture);
+    json_set_text(json, "message", outcome->message);
+    json_set_text(json, "stack", outcome->stack);
+    json_object_set_new(json, "errors", json_words(outcome->errors));
+    json_object_set_new(json, "cpu_seconds", json_seconds(outcome->cpu_seconds));
+    json_object_set_new(json, "peak_mb", json_integer(outcome->peak_mb));
+    return json;
+}
+
+Outcome *outcome_from_json(const json_t *json)
+{
+    const char *message = json_text_at(json, "message");
+    g_autoptr(Outcome) outcome = g_new(Outcome, 1);
+
+    *outcome = (Outcome){.architecture = g_strdup(json_text_at(json, "architecture")),
+                         .message = g_strdup(message ? message : ""),
+                         .signature = g_strdup(json_text_at(json, "signature")),
+                         .stack = g_strdup(json_text_at(json, "stack")),
+                         .errors = json_words_at(json, "errors"),
+                         .log = g_strdup(""),
+                         .cpu_seconds = json_number_at(json, "cpu_seconds"),
+                         .peak_mb = json_count_at(json, "peak_mb")};
+    return outcome->signature &&
+                   outcome_kind_from_name(json_text_at(json, "kind"), &outcome->kind) &&
+                   stage_from_name(json_text_at(json, "stage"), &outcome->stage)
+               ? g_steal_pointer(&outcome)
+               : NULL;
+}
+
 Outcome *outcome_copy(const Outcome *outcome)
 {
     Outcome *copy = g_new(Outcome, 1);
@@ -297,7 +307,6 @@ Outcome *outcome_copy(const Outcome *outcome)
     copy->message = g_strdup(outcome->message);
     copy->signature = g_strdup(outcome->signature);
     copy->stack = g_strdup(outcome->stack);
-    copy->other_stacks = outcome->other_stacks ? words_copy(outcome->other_stacks) : NULL;
     copy->errors = words_copy(outcome->errors);
     copy->file = g_strdup(outcome->file);
     copy->log = g_strdup(outcome->log);
@@ -310,7 +319,6 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->message);
     g_free(outcome->signature);
     g_free(outcome->stack);
-    g_clear_pointer(&outcome->other_stacks, g_ptr_array_unref);
     g_ptr_array_unref(outcome->errors);
     g_free(outcome->file);
     g_free(outcome->log);

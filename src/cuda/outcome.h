@@ -1,8 +1,8 @@
-/* How a compile ended, and whether two ended the same way. */
+/* How a compile ended. */
 #pragma once
 
 #include "cuda/plan.h"
-#include "reducer/verdict.h"
+#include "sys/json.h"
 #include "sys/process.h"
 
 typedef enum {
@@ -26,23 +26,26 @@ bool outcome_kind_from_name(const char *name, OutcomeKind *kind);
 typedef struct {
     OutcomeKind kind;
     Stage stage;
-    char *architecture;  /* of the failing step, or NULL */
-    char *message;       /* one line for people: the diagnostic, or "segmentation fault" */
-    char *signature;     /* the same without paths, positions and numbers; alike on all toolkits */
-    char *stack;         /* of a crash, where it could be had; differs between toolkits */
-    Words *other_stacks; /* that the same crash is known to have too; may be NULL */
-    Words *errors;       /* the signature of every error printed */
-    char *file;          /* where the diagnostic points, as printed; NULL when it does not */
+    char *architecture; /* of the failing step, or NULL */
+    char *message;      /* one line for people: the diagnostic, or "segmentation fault" */
+    char *signature;    /* the same without paths, positions and numbers; alike on all toolkits */
+    char *stack;        /* of a crash, where it could be had; differs between toolkits */
+    Words *errors;      /* the signature of every error printed */
+    char *file;         /* where the diagnostic points, as printed; NULL when it does not */
     guint line;
     char *log; /* cleaned: the failing step's, or every step's when it compiles */
     double cpu_seconds;
-    double earlier_seconds; /* the CPU time of the steps before the failing one */
     guint peak_mb;
+    /* The work of all steps up to here, see tokens_of_step. Unlike a time it is the same on every
+     * machine. */
+    guint64 tokens;
 } Outcome;
 
-static inline double outcome_cost(const Outcome *outcome)
+/* The work of a step that reads so many bytes. A token of preprocessed text or PTX has about six,
+ * and to start a compiler takes as long as it needs for 10,000. */
+static inline guint64 tokens_of_step(guint64 bytes)
 {
-    return outcome->earlier_seconds + outcome->cpu_seconds;
+    return 10000 + bytes / 6;
 }
 
 /* Reads how `step` ended. With `match`, the first diagnostic that it matches is the failure, even a
@@ -54,15 +57,12 @@ Outcome *outcome_of_step(const Step *step, const Process *process, const GRegex 
  * outcome_of_step would name if it ran away now. `match` is a GRegex, or NULL. */
 bool outcome_log_shows_failure(const char *log, const void *match);
 
-/* Same needs the stage, kind and signature to agree, the stack too where both have one, and no
- * error that `wanted` lacks. */
-Verdict outcome_verdict(const Outcome *wanted, const Outcome *seen);
-
-/* The same for another build of the compiler, whose stack addresses differ. */
-Verdict outcome_verdict_across_toolkits(const Outcome *wanted, const Outcome *seen);
-
 /* "ptxas 13.2.51 fails for sm_90: internal compiler error (C7907)" */
 char *outcome_headline(const Outcome *outcome, const char *toolkit_version);
+
+/* With the keys of "failure" in report.json. NULL for a kind or stage that we do not know. */
+json_t *outcome_to_json(const Outcome *outcome);
+Outcome *outcome_from_json(const json_t *json);
 
 /* With nothing but its kind and message. */
 Outcome *outcome_new(OutcomeKind kind, const char *message);

@@ -36,7 +36,7 @@ static Stage stage_of(const Words *argv)
     g_autofree char *program = g_path_get_basename(words_at(argv, 0));
     Stage stage;
 
-    if (stage_from_name(program, &stage))
+    if (stage_from_name(program, &stage) && !stage_has(stage, IS_OPAQUE))
         return stage;
     return words_contain(argv, "-E") ? STAGE_PREPROCESS : STAGE_HOST;
 }
@@ -70,7 +70,7 @@ static const Step *writer_of(const Plan *plan, const char *file, const Step *bef
  * origin of the text, but before the file that is read. `printed` still has the stand-ins. */
 static char *find_input(const Plan *plan, const Step *step, char *const *printed)
 {
-    if (stage_spec(step->stage)->joins_files ||
+    if (stage_has(step->stage, JOINS_FILES) ||
         (step->stage == STAGE_HOST && !words_contain(step->argv, "-c")))
         return NULL;
     for (guint i = step->argv->len - 1; i > 0; i--) {
@@ -93,7 +93,7 @@ static Step *add_step(Plan *plan, Stage stage, Words *argv, int unit)
     step->argv = argv;
     step->unit = unit;
     step->architecture = architecture_of(step);
-    step->output = g_strdup(step_value(step, spec->output_option));
+    step->output = g_strdup(step_value(step, spec->output_option ? spec->output_option : "-o"));
     if (spec->side_output_option)
         step->side_output = g_strdup(step_value(step, spec->side_output_option));
     g_ptr_array_add(plan->steps, step);
@@ -186,8 +186,7 @@ static bool read_command(Plan *plan, const Invocation *invocation, const char *l
 
     Step *step = add_step(plan, stage, argv, unit);
     step->input = find_input(plan, step, words);
-    if (stage == STAGE_NVLINK || stage == STAGE_NVPRUNE ||
-        (stage == STAGE_HOST && !words_contain(argv, "-c")))
+    if (stage_has(stage, LINKS) || (stage == STAGE_HOST && !words_contain(argv, "-c")))
         step->unit = -1;
     if (step_directory(step, plan) != plan->directory)
         anchor_paths(argv, plan->directory);

@@ -3,16 +3,17 @@
 #include <glib.h>
 
 static const StageSpec stages[] = {
-    [STAGE_PREPROCESS] = {"preprocess", "-o"},
-    [STAGE_CUDAFE] = {"cudafe++", "--gen_c_file_name"},
-    [STAGE_CICC] = {"cicc", "-o", "--tile_bc_file_name"},
-    [STAGE_TILEIRAS] = {"tileiras", "-o"},
-    [STAGE_PTXAS] = {"ptxas", "-o"},
-    [STAGE_FATBINARY] = {"fatbinary", "-o", .joins_files = true},
-    [STAGE_NVLINK] = {"nvlink", "-o", .joins_files = true},
-    [STAGE_NVPRUNE] = {"nvprune", "-o", .joins_files = true},
-    [STAGE_HOST] = {"host", "-o"},
-    [STAGE_NVRTC] = {"nvrtc", "-o"},
+#define TOOL(...)
+#define STAGE(id, ...) {__VA_ARGS__},
+#include "cuda/tools.def"
+};
+
+static const struct {
+    const char *name, *command;
+} tools[] = {
+#define TOOL(id, ...) {__VA_ARGS__},
+#define STAGE(...)
+#include "cuda/tools.def"
 };
 
 const StageSpec *stage_spec(Stage stage)
@@ -34,4 +35,32 @@ bool stage_from_name(const char *name, Stage *stage)
         }
     }
     return false;
+}
+
+bool stage_has(Stage stage, unsigned traits)
+{
+    return stages[stage].traits & traits;
+}
+
+const char *stage_phase(Stage stage)
+{
+    return stages[stage].phase ? stages[stage].phase : "-c";
+}
+
+const char *tool_name(Tool tool)
+{
+    return tools[tool].name;
+}
+
+const char *tool_command(Tool tool)
+{
+    return tools[tool].command;
+}
+
+Tool tool_from_name(const char *name)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (g_strcmp0(name, tools[i].name) == 0)
+            return i;
+    return TOOL_NVCC;
 }

@@ -7,6 +7,7 @@
 #include "intake/log_line.h"
 #include "intake/probe.h"
 #include "intake/wrapper.h"
+#include "judge/program.h"
 #include "sys/files.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
@@ -70,12 +71,13 @@ static bool check_nvrtc_options(const Invocation *invocation, const CompileOptio
                                 GError **error)
 {
     CompileOptions plain = {options->limits};
-    g_autoptr(Outcome) outcome = compile_text(invocation, "empty.cu", "\n", &plain, error);
+    g_autoptr(Words) names = words_of("empty.cu", NULL), texts = words_of("\n", NULL);
+    g_autoptr(Program) empty = program_new(invocation, names, texts);
+    g_autoptr(Outcome) outcome = program_compile(empty, &plain);
 
-    if (outcome && outcome->kind == OUTCOME_REJECT && !outcome->file)
-        return error_set(error, ERROR_INPUT, "NVRTC %s refuses the options: %s",
-                         invocation->toolkit->version, outcome->message);
-    return outcome != NULL;
+    return outcome->kind != OUTCOME_REJECT || outcome->file ||
+           error_set(error, ERROR_INPUT, "NVRTC %s refuses the options: %s",
+                     invocation->toolkit->version, outcome->message);
 }
 
 static GPtrArray *from_nvrtc(const IntakeRequest *request, GError **error)

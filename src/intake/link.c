@@ -2,6 +2,7 @@
 
 #include "cuda/quoting.h"
 #include "intake/shell.h"
+#include "judge/judge.h"
 #include "sys/files.h"
 #include "sys/progress.h"
 #include "sys/text.h"
@@ -201,7 +202,7 @@ static Invocation *reproduce_from_sources(const Invocation *link, const Database
     g_autofree char *names = words_quote(merged->inputs);
     progress_note("linking the objects' sources instead: %s", names);
     g_autoptr(Outcome) outcome = compile_outcome(merged, options, error);
-    if (outcome && outcome_verdict_across_toolkits(failure, outcome) == VERDICT_SAME)
+    if (outcome && outcomes_are_alike(failure, outcome))
         return g_steal_pointer(&merged);
     if (outcome)
         error_set(error, ERROR_INPUT,

@@ -10,13 +10,13 @@ typedef struct {
     Invocation *invocation;
     Outcome *outcome;
     GError *error;
-} Trial;
+} ProbedCommand;
 
 typedef struct {
     const GPtrArray *entries;
     const Words *extra_flags;
     const IntakeRequest *request;
-    Trial *trials;
+    ProbedCommand *commands;
     gint finished;
 } Probe;
 
@@ -36,16 +36,16 @@ static Invocation *invocation_of(const Probe *probe, guint index, GError **error
 static void try_entry(guint index, void *data)
 {
     Probe *probe = data;
-    Trial *trial = &probe->trials[index];
+    ProbedCommand *command = &probe->commands[index];
 
-    if (!interrupt_check(&trial->error))
+    if (!interrupt_check(&command->error))
         return;
-    trial->invocation = invocation_of(probe, index, &trial->error);
-    if (trial->invocation)
-        trial->outcome =
-            compile_outcome(trial->invocation, &probe->request->compile, &trial->error);
-    if (trial->outcome && trial->outcome->kind == OUTCOME_UNKNOWN)
-        error_set(&trial->error, ERROR_MACHINE, "%s", trial->outcome->message);
+    command->invocation = invocation_of(probe, index, &command->error);
+    if (command->invocation)
+        command->outcome =
+            compile_outcome(command->invocation, &probe->request->compile, &command->error);
+    if (command->outcome && command->outcome->kind == OUTCOME_UNKNOWN)
+        error_set(&command->error, ERROR_MACHINE, "%s", command->outcome->message);
     progress_update("looking for the command that fails: %d of %u tried",
                     g_atomic_int_add(&probe->finished, 1) + 1, probe->entries->len);
 }
@@ -53,24 +53,24 @@ static void try_entry(guint index, void *data)
 static void take_failures(const Probe *probe, bool rejections, GPtrArray *failing)
 {
     for (guint i = 0; i < probe->entries->len; i++) {
-        Trial *trial = &probe->trials[i];
+        ProbedCommand *command = &probe->commands[i];
         const DatabaseEntry *entry = probe->entries->pdata[i];
 
-        if (trial->error || trial->outcome->kind == OUTCOME_COMPILES ||
-            (trial->outcome->kind == OUTCOME_REJECT) != rejections)
+        if (command->error || command->outcome->kind == OUTCOME_COMPILES ||
+            (command->outcome->kind == OUTCOME_REJECT) != rejections)
             continue;
 
         g_autofree char *headline =
-            outcome_headline(trial->outcome, trial->invocation->toolkit->version);
+            outcome_headline(command->outcome, command->invocation->toolkit->version);
         progress_note("%s: %s", entry->file, headline);
-        g_ptr_array_add(failing, g_steal_pointer(&trial->invocation));
+        g_ptr_array_add(failing, g_steal_pointer(&command->invocation));
     }
 }
 
 static bool account_for_untried(const Probe *probe, bool some_fail, GError **error)
 {
     for (guint i = 0; i < probe->entries->len; i++) {
-        const GError *cause = probe->trials[i].error;
+        const GError *cause = probe->commands[i].error;
         const DatabaseEntry *entry = probe->entries->pdata[i];
 
         if (cause && !some_fail)
@@ -84,7 +84,8 @@ static bool account_for_untried(const Probe *probe, bool some_fail, GError **err
 
 static bool try_all(Probe *probe, GPtrArray *failing, GError **error)
 {
-    g_autofree Trial *trials = probe->trials = g_new0(Trial, probe->entries->len);
+    g_autofree ProbedCommand *commands = probe->commands =
+        g_new0(ProbedCommand, probe->entries->len);
 
     parallel_for(probe->entries->len, MAX(probe->request->jobs, 1), try_entry, probe);
     take_failures(probe, false, failing);
@@ -92,9 +93,9 @@ static bool try_all(Probe *probe, GPtrArray *failing, GError **error)
 
     bool answered = interrupt_check(error) && account_for_untried(probe, failing->len > 0, error);
     for (guint i = 0; i < probe->entries->len; i++) {
-        g_clear_pointer(&trials[i].invocation, invocation_free);
-        g_clear_pointer(&trials[i].outcome, outcome_free);
-        g_clear_error(&trials[i].error);
+        g_clear_pointer(&commands[i].invocation, invocation_free);
+        g_clear_pointer(&commands[i].outcome, outcome_free);
+        g_clear_error(&commands[i].error);
     }
     return answered;
 }

@@ -2,7 +2,7 @@
 #include "nightly/corpus.h"
 
 #include "intake/build_tree.h"
-#include "report/folder.h"
+#include "run/folder.h"
 #include "sys/files.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"

@@ -4,6 +4,7 @@
  * stacks. But a stack means something only within one build of the compiler. What ties two builds
  * together is a kernel that fails alike on both: its group learns the stack on the other build, and
  * other kernels then join by that stack. */
+#include "judge/judge.h"
 #include "nightly/history.h"
 
 typedef struct {
@@ -75,7 +76,7 @@ static bool fails_alike(const Group *group, const Cell *cell)
 {
     Outcome seen = seen_beside(group, cell);
 
-    return outcome_verdict_across_toolkits(group->failure, &seen) == VERDICT_SAME;
+    return outcomes_are_alike(group->failure, &seen);
 }
 
 static bool matches_a_sighting(const Group *group, const Cell *cell)
@@ -89,7 +90,7 @@ static bool matches_a_sighting(const Group *group, const Cell *cell)
         wanted.stack = (char *)json_get_text(sighting, "stack");
         if ((!wanted.stack || !seen.stack ||
              g_strcmp0(json_get_text(sighting, "build"), cell->column->build) == 0) &&
-            outcome_verdict(&wanted, &seen) == VERDICT_SAME)
+            outcomes_are_same(&wanted, &seen))
             return true;
     }
     return false;
@@ -183,7 +184,7 @@ static Group *found_group(Sorter *sorter, const Cell *cell)
 {
     Night *night = sorter->night;
     const Outcome *outcome = cell->result->outcome;
-    g_autoptr(json_t) shared = failure_to_json(outcome);
+    g_autoptr(json_t) shared = identity_to_json(outcome);
     g_autoptr(Words) parts = words_of(outcome->signature, outcome->stack, NULL);
     g_autofree char *stage =
         g_strndup(stage_name(outcome->stage), strcspn(stage_name(outcome->stage), "+"));
@@ -197,7 +198,7 @@ static Group *found_group(Sorter *sorter, const Cell *cell)
         words_add(parts, "again");
     } while (night_find_group(night, id));
 
-    Group *group = group_new(id, failure_from_json(shared), night->date);
+    Group *group = group_new(id, identity_from_json(shared), night->date);
     g_ptr_array_add(night->groups, group);
     g_ptr_array_add(groups_like(sorter, group->failure), group);
     return group;

@@ -14,7 +14,7 @@ static Group *group_from_json(json_t *object)
     const char *id, *first_seen, *reduction;
     json_t *sightings;
     int open;
-    g_autoptr(Outcome) failure = failure_from_json(object);
+    g_autoptr(Outcome) failure = identity_from_json(object);
 
     if (!failure ||
         json_unpack(object, "{s:s, s:s, s:s, s:b, s:o}", "id", &id, "first_seen", &first_seen,
@@ -106,7 +106,7 @@ static json_t *groups_to_json(const Night *night, const json_t *open)
 
     for (guint i = 0; i < night->groups->len; i++) {
         const Group *group = night->groups->pdata[i];
-        g_autoptr(json_t) failure = failure_to_json(group->failure);
+        g_autoptr(json_t) failure = identity_to_json(group->failure);
         json_t *object = json_pack(
             "{s:s, s:s, s:b, s:s, s:O}", "id", group->id, "first_seen", group->first_seen, "open",
             open ? json_object_get(open, group->id) != NULL : group->was_open, "reduction",

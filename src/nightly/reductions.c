@@ -2,7 +2,7 @@
  * or overstays costs only itself. */
 #include "nightly/formats.h"
 #include "nightly/history.h"
-#include "report/run.h"
+#include "run/run.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/progress.h"
@@ -84,9 +84,9 @@ static char *folder_of(const Night *night, const Group *group)
 
 static bool holds_unfinished_run(const char *folder)
 {
-    g_autoptr(json_t) facts = facts_of_folder(folder);
+    g_autoptr(json_t) json = report_json_of_folder(folder);
 
-    return facts && !fact_is(facts, "state", "finished");
+    return json && !json_text_is(json, "state", "finished");
 }
 
 /* What the time, the machine or a signal prevented is tried again on the next night. */
@@ -169,9 +169,9 @@ static bool anonymize_earlier_nights(const Night *night, GError **error)
 
     for (guint i = 0; i < reports->len; i++) {
         g_autofree char *folder = g_path_get_dirname(words_at(reports, i));
-        g_autoptr(json_t) facts = facts_of_folder(folder);
+        g_autoptr(json_t) json = report_json_of_folder(folder);
 
-        if (!fact(facts, "anonymized") &&
+        if (!json_at(json, "anonymized") &&
             !(run_anonymize_stored(folder, error) && interrupt_check(error))) {
             g_prefix_error(error, "%s is not anonymized: ", folder);
             return false;

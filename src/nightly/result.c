@@ -74,14 +74,14 @@ char *path_from_json(const json_t *value, const Corpus *corpus)
     return g_build_filename(corpus->root, path, NULL);
 }
 
-json_t *failure_to_json(const Outcome *outcome)
+json_t *identity_to_json(const Outcome *outcome)
 {
     return json_pack("{s:s, s:s, s:o, s:o}", "kind", outcome_kind_name(outcome->kind), "stage",
                      stage_name(outcome->stage), "signature", json_text(outcome->signature),
                      "message", json_text(outcome->message));
 }
 
-Outcome *failure_from_json(const json_t *object)
+Outcome *identity_from_json(const json_t *object)
 {
     const char *kind_name, *stage_text, *signature, *message;
     OutcomeKind kind;
@@ -100,22 +100,22 @@ Outcome *failure_from_json(const json_t *object)
     return outcome;
 }
 
-static json_t *outcome_to_json(const Outcome *outcome, const Corpus *corpus)
+static json_t *stored_outcome_to_json(const Outcome *outcome, const Corpus *corpus)
 {
     g_autoptr(json_t) details =
         json_pack("{s:o, s:o, s:o?, s:i, s:o}", "architecture", json_text(outcome->architecture),
                   "stack", json_text(outcome->stack), "file",
                   outcome->file ? path_to_json(outcome->file, corpus) : NULL, "line", outcome->line,
                   "log", json_text(outcome->log));
-    json_t *object = failure_to_json(outcome);
+    json_t *object = identity_to_json(outcome);
 
     json_object_update(object, details);
     return object;
 }
 
-static Outcome *outcome_from_json(const json_t *object, const Corpus *corpus)
+static Outcome *stored_outcome_from_json(const json_t *object, const Corpus *corpus)
 {
-    Outcome *outcome = failure_from_json(object);
+    Outcome *outcome = identity_from_json(object);
 
     if (!outcome)
         return NULL;
@@ -133,7 +133,7 @@ json_t *result_to_json(const Result *result, const Corpus *corpus)
     return json_pack("{s:s, s:s, s:s, s:s, s:o*, s:o*, s:o*}", "key", result->key, "headers",
                      result->headers, "contents", result->contents, "tries", result->tries,
                      "failure",
-                     result_fails(result) ? outcome_to_json(result->outcome, corpus) : NULL,
+                     result_fails(result) ? stored_outcome_to_json(result->outcome, corpus) : NULL,
                      "refused", result->refused ? json_true() : NULL, "checks",
                      result->findings ? findings_to_answer(result->findings, corpus->root) : NULL);
 }
@@ -149,8 +149,8 @@ Result *result_from_json(const json_t *object, const Corpus *corpus)
     result->contents = g_strdup(json_get_text(object, "contents"));
     result->tries = g_strdup(json_get_text(object, "tries"));
     result->refused = json_is_true(json_object_get(object, "refused"));
-    result->outcome =
-        failure ? outcome_from_json(failure, corpus) : outcome_new(OUTCOME_COMPILES, "compiles");
+    result->outcome = failure ? stored_outcome_from_json(failure, corpus)
+                              : outcome_new(OUTCOME_COMPILES, "compiles");
     result->findings = checks ? findings_from_answer(checks, corpus->root) : NULL;
     if (!result->key || !result->headers || !result->contents || !result->tries || !result->outcome)
         return NULL;

@@ -30,8 +30,8 @@ json_t *result_to_json(const Result *result, const Corpus *corpus);
 Result *result_from_json(const json_t *object, const Corpus *corpus);
 
 /* The kind, stage, signature and message, which a failure shares with its group. */
-json_t *failure_to_json(const Outcome *outcome);
-Outcome *failure_from_json(const json_t *object);
+json_t *identity_to_json(const Outcome *outcome);
+Outcome *identity_from_json(const json_t *object);
 
 /* A path as a JSON string, and back. It need not be UTF-8. */
 json_t *path_to_json(const char *path, const Corpus *corpus);

@@ -1,22 +1,11 @@
 #include "reduction/context.h"
 
+#include "judge/snapshot.h"
 #include "sys/watchdog.h"
-
-#include <math.h>
-
-/* The share of failing candidates that a flaky failure may make us overlook. */
-#define MISS_RATE 0.03
-#define REPEAT_LIMIT 50
-#define STACK_ATTEMPTS 4
 
 double context_seconds(const Context *context)
 {
     return (double)(g_get_monotonic_time() - context->began) / G_USEC_PER_SEC;
-}
-
-double context_budget(const Context *context, double compiles)
-{
-    return compiles * MAX(context->compile_seconds, 1);
 }
 
 bool context_must_stop(Context *context)
@@ -57,10 +46,10 @@ void context_note_size(Context *context, guint tokens)
 /* What is not yet verified has outlasted either the search's limit or the real one. */
 static void note_slowness(const Context *context, Reproducer *repro)
 {
-    double real = context->options->compile.limits.cpu_seconds;
+    double real = context->options->criteria.limits.cpu_seconds;
     double search = context->search_limits.cpu_seconds;
 
-    if (context->result->failure->kind == OUTCOME_HANG && !repro->verified) {
+    if (context_outcome(context)->kind == OUTCOME_HANG && !repro->verified) {
         repro->cpu_seconds = search > 0 ? MIN(search, real) : real;
         repro->was_stopped = true;
     }
@@ -93,66 +82,25 @@ void context_tell_culprit(Context *context, Place *culprit, GPtrArray *way)
         context->checkpoint(result, context->checkpoint_data);
 }
 
+static bool files_are_as_they_were(const Context *context)
+{
+    return !context->result->snapshot || !snapshot_changed_file(context->result->snapshot);
+}
+
 const Expansion *context_expansion(Context *context)
 {
     if (!context->expansion)
-        context->expansion = expansion_new(context->original, &context->options->compile);
+        context->expansion =
+            expansion_new(files_are_as_they_were(context) ? context->original : NULL,
+                          context->options->criteria.limits);
     return context->expansion;
 }
 
-/* How often a flaky failure must stay away before it counts as gone; 1 for a steady one. */
-static guint repeats_of(const Context *context)
+const Includes *context_includes(Context *context)
 {
-    const Reduction *result = context->result;
-    /* A little below the measured rate, which rests on few attempts. */
-    double rate = 0.8 * result->failures / result->attempts;
-
-    if (result->failures == result->attempts)
-        return 1;
-    return (guint)MIN(ceil(log(MISS_RATE) / log(1 - rate)), REPEAT_LIMIT);
-}
-
-/* A crash that comes from corrupted memory has several stacks: cicc 13.2 has shown three on one
- * input. Those seen on an input that also gives the wanted stack are the same failure. */
-static bool wants_another_stack(Hearing *hearing, const Outcome *outcome)
-{
-    Context *context = hearing->context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
-
-    if (hearing->verdict == VERDICT_OTHER && words_contain(context->other_stacks, outcome->stack))
-        hearing->verdict = VERDICT_SAME;
-    if (hearing->verdict == VERDICT_SAME) {
-        words_extend(context->other_stacks, hearing->stacks);
-        return false;
-    }
-    if (!hearing->stacks)
-        hearing->stacks = words_new();
-
-    bool is_steady =
-        words_contain(hearing->stacks, outcome->stack) && hearing->stacks->len >= hearing->least;
-    words_add(hearing->stacks, outcome->stack);
-    return !is_steady && hearing->stacks->len < MAX(STACK_ATTEMPTS, hearing->least);
-}
-
-static bool wants_another_compile(Hearing *hearing, const Outcome *outcome)
-{
-    const Outcome *failure = hearing->context->result->failure;
-    guint repeats = repeats_of(hearing->context);
-
-    hearing->verdict = outcome_verdict(failure, outcome);
-    if (hearing->verdict == VERDICT_UNKNOWN)
-        return ++hearing->unknowns < 2;
-    if (hearing->verdict == VERDICT_GONE)
-        return ++hearing->misses < (repeats > 1 ? MAX(repeats, 3 * hearing->least) : 1);
-    return outcome->stack && outcome_verdict_across_toolkits(failure, outcome) == VERDICT_SAME &&
-           wants_another_stack(hearing, outcome);
-}
-
-bool hearing_goes_on(Hearing *hearing, const Outcome *outcome)
-{
-    bool goes_on = wants_another_compile(hearing, outcome) && !interrupt_pending();
-
-    if (!goes_on)
-        g_clear_pointer(&hearing->stacks, g_ptr_array_unref);
-    return goes_on;
+    if (!context->includes)
+        context->includes =
+            includes_new(context->front_end,
+                         files_are_as_they_were(context) ? context->result->invocation : NULL);
+    return context->includes;
 }

@@ -198,7 +198,7 @@ static int compare_lines(const void *a, const void *b)
 /* An internal error names the line that the compiler was reading, which need not be at fault. */
 static bool is_diagnosed(const Ranking *ranking, const Token *token)
 {
-    const Outcome *failure = ranking->context->result->failure;
+    const Outcome *failure = context_outcome(ranking->context);
 
     return failure->file && failure->line == token->line &&
            g_str_has_suffix(token_path(ranking->reduced, token), failure->file);

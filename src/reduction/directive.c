@@ -48,9 +48,9 @@ static void write_macros_in(Writer *writer, const char *text)
 }
 
 /* With its continuations. `place` moves to where it starts. */
-static char *logical_line(Place *place)
+static char *logical_line(const Context *context, Place *place)
 {
-    g_autofree char *text = file_read_text(place->path, NULL);
+    g_autofree char *text = program_read(context->result->snapshot, place->path);
     g_autofree char *unix_text = text_replace(text ? skip_bom(text) : "", "\\r(?=\\n)", "");
     g_auto(GStrv) lines = g_strsplit(unix_text, "\n", -1);
     GString *line = g_string_new(NULL);
@@ -69,15 +69,15 @@ static char *logical_line(Place *place)
 
 Source *directive_alone(Context *context)
 {
-    const Outcome *failure = context->result->failure;
+    const Outcome *failure = context_outcome(context);
     g_autoptr(GPtrArray) places = places_new();
 
-    if (failure->stage != STAGE_PREPROCESS || !failure->file || context->options->test_script)
+    if (failure->stage != STAGE_PREPROCESS || !failure->file)
         return NULL;
     places_add(places, context, failure->file, failure->line);
 
     Place *place = places->pdata[0];
-    g_autofree char *written = logical_line(place);
+    g_autofree char *written = logical_line(context, place);
     g_autofree char *line = text_replace(written, "\\A(\\s*#\\s*)elif", "\\1if");
     g_autofree char *closed =
         g_strconcat(line, text_matches(line, "\\A\\s*#\\s*if") ? "#endif\n" : "", NULL);

@@ -74,27 +74,16 @@ static const Step *preprocessor_of(const Compilation *failing)
     return step->stage == STAGE_PREPROCESS && step->output ? step : NULL;
 }
 
-/* gcc deletes the file that -o names after an error, so the text is taken from standard output. */
-Expansion *expansion_new(const Compilation *failing, const CompileOptions *options)
+/* gcc has deleted the output of a step that failed, so this takes its place. */
+Expansion *expansion_new(const Compilation *failing, Limits limits)
 {
-    const Plan *plan = failing->plan;
-    const Step *step = preprocessor_of(failing);
-    g_autofree char *output = scratch_file(plan->scratch, "expansion.ii");
-    g_autoptr(Words) argv = words_new();
-    Expansion *expansion = g_new0(Expansion, 1);
+    const Step *step = failing ? preprocessor_of(failing) : NULL;
+    Expansion *expansion = g_new(Expansion, 1);
 
-    expansion->directory = g_strdup(plan->directory);
-    if (!step)
-        return expansion;
-    for (guint i = 0; i < step->argv->len; i++)
-        words_add(argv, g_str_equal(words_at(step->argv, i), step->output)
-                            ? "-"
-                            : words_at(step->argv, i));
-    words_add(argv, "-dD");
-
-    Command command = {argv, plan->directory, plan->environment, output, options->limits};
-    process_free(process_run(&command));
-    g_file_get_contents(output, &expansion->text, NULL, NULL);
+    *expansion = (Expansion){step ? compile_preprocess(failing->plan, step, limits) : g_strdup(""),
+                             g_strdup(step ? failing->plan->directory : "/")};
+    if (step && step == failing->failed)
+        file_write_scratch(step->output, expansion->text, NULL);
     return expansion;
 }
 
@@ -138,7 +127,7 @@ static void read_directive(const Reader *reader, GHashTable *macros)
 GHashTable *expansion_macros_at(const Expansion *expansion, const Place *place)
 {
     GHashTable *macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free);
-    Reader reader = reader_of(expansion->text ? expansion->text : "", expansion->directory);
+    Reader reader = reader_of(expansion->text, expansion->directory);
 
     do {
         const Place *here = innermost(&reader);
@@ -173,11 +162,9 @@ static void add_inclusions(Reader *reader, const char *path, GPtrArray *places)
 void inclusions_of(const Compilation *failing, const char *path, GPtrArray *places)
 {
     const Step *step = preprocessor_of(failing);
-    g_autofree char *again = scratch_file(failing->plan->scratch, "expansion.ii");
     g_autofree char *text = NULL;
 
-    if (!step || !(g_file_get_contents(step->output, &text, NULL, NULL) ||
-                   g_file_get_contents(again, &text, NULL, NULL)))
+    if (!step || !g_file_get_contents(step->output, &text, NULL, NULL))
         return;
 
     Reader reader = reader_of(text, failing->plan->directory);

@@ -6,8 +6,9 @@
 
 typedef struct Expansion Expansion;
 
-/* Runs the preprocessor of the failing pass again, as far as it gets. Without one it is empty. */
-Expansion *expansion_new(const Compilation *failing, const CompileOptions *options);
+/* Runs the preprocessor of the failing pass again, as far as it gets. It is empty without one, or
+ * when `failing` is NULL. */
+Expansion *expansion_new(const Compilation *failing, Limits limits);
 void expansion_free(Expansion *expansion);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expansion, expansion_free)
 

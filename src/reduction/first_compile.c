@@ -21,38 +21,33 @@ static char *scope_of(const Context *context, const Plan *plan, const Step *fail
             g_checksum_update(checksum, (const guchar *)text, (gssize)length);
     }
     return g_strdup_printf("%s %u", g_checksum_get_string(checksum),
-                           is_runaway ? context->options->compile.limits.memory_mb : 0);
+                           is_runaway ? context->options->criteria.limits.memory_mb : 0);
 }
 
-static json_t *outcome_to_json(const Outcome *outcome)
+/* With what report.json leaves out. */
+static json_t *whole_outcome_to_json(const Outcome *outcome)
 {
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o?, s:i, s:o, s:f, s:f, s:i}", "kind",
-                     outcome->kind, "message", json_text(outcome->message), "signature",
-                     json_text(outcome->signature), "stack", json_text(outcome->stack), "errors",
-                     json_words(outcome->errors), "file",
-                     outcome->file ? json_path(outcome->file) : NULL, "line", outcome->line, "log",
-                     json_text(outcome->log), "cpu_seconds", outcome->cpu_seconds,
-                     "earlier_seconds", outcome->earlier_seconds, "peak_mb", outcome->peak_mb);
+    json_t *json = outcome_to_json(outcome);
+
+    if (outcome->file)
+        json_object_set_new(json, "file", json_path(outcome->file));
+    json_object_set_new(json, "line", json_integer(outcome->line));
+    json_object_set_new(json, "tokens", json_integer((json_int_t)outcome->tokens));
+    json_set_text(json, "log", outcome->log);
+    return json;
 }
 
-static Outcome *outcome_from_json(const json_t *json, const Step *step)
+static Outcome *whole_outcome_from_json(const json_t *json)
 {
-    Outcome *outcome = g_new(Outcome, 1);
+    Outcome *outcome = outcome_from_json(json);
 
-    *outcome =
-        (Outcome){.kind = json_get_integer(json, "kind"),
-                  .stage = step->stage,
-                  .architecture = g_strdup(step->architecture),
-                  .message = g_strdup(json_get_text(json, "message")),
-                  .signature = g_strdup(json_get_text(json, "signature")),
-                  .stack = g_strdup(json_get_text(json, "stack")),
-                  .errors = json_to_words(json_object_get(json, "errors")),
-                  .file = json_to_path(json_object_get(json, "file")),
-                  .line = json_get_integer(json, "line"),
-                  .log = g_strdup(json_get_text(json, "log")),
-                  .cpu_seconds = json_real_value(json_object_get(json, "cpu_seconds")),
-                  .earlier_seconds = json_real_value(json_object_get(json, "earlier_seconds")),
-                  .peak_mb = json_get_integer(json, "peak_mb")};
+    if (outcome) {
+        outcome->file = json_to_path(json_at(json, "file"));
+        outcome->line = json_count_at(json, "line");
+        outcome->tokens = json_get_integer(json, "tokens");
+        g_free(outcome->log);
+        outcome->log = g_strdup(json_text_at(json, "log"));
+    }
     return outcome;
 }
 
@@ -72,24 +67,24 @@ void first_compile_store(Context *context)
     const Compilation *original = context->original;
     guint failed;
 
-    if (!context->options->cache_path || context->options->test_script ||
+    if (!context->options->cache_path || !context_runs_command(context) ||
         !g_ptr_array_find(original->plan->steps, original->failed, &failed))
         return;
     if (!context->first_scope)
         context->first_scope = scope_of(context, original->plan, original->failed,
-                                        result->failure->kind == OUTCOME_MEMORY);
+                                        context_outcome(context)->kind == OUTCOME_MEMORY);
 
     json_t *located = json_array();
     add_places_to_json(located, result->culprits, context->has_located);
     add_places_to_json(located, result->way, context->has_located ? result->way->len : 0);
 
-    g_autoptr(json_t) record =
-        json_pack("{s:i, s:o, s:i, s:i, s:f, s:b, s:s, s:o}", "step", failed, "outcome",
-                  outcome_to_json(result->failure), "attempts", result->attempts, "failures",
-                  result->failures, "seconds", context->compile_seconds, "behind_front_end",
-                  context->is_behind_front_end, "scope", context->first_scope, "located", located);
+    g_autoptr(json_t) record = json_pack(
+        "{s:i, s:o, s:i, s:i, s:b, s:s, s:o}", "step", failed, "outcome",
+        whole_outcome_to_json(context_outcome(context)), "attempts", result->failure->attempts,
+        "failures", result->failure->failures, "behind_front_end", context->is_behind_front_end,
+        "scope", context->first_scope, "located", located);
     g_autofree char *text = json_format(record);
-    verdict_cache_save_note(context->cache, NOTE, text);
+    verdict_cache_save_note(context->judge.cache, NOTE, text);
 }
 
 typedef struct {
@@ -122,29 +117,30 @@ static void recall_culprit(Context *context, const json_t *located)
 bool first_compile_recall(Context *context)
 {
     Reduction *result = context->result;
-    g_autofree char *text = verdict_cache_load_note(context->cache, NOTE);
+    g_autofree char *text = verdict_cache_load_note(context->judge.cache, NOTE);
     g_autoptr(json_t) record = text ? json_loads(text, 0, NULL) : NULL;
     g_autoptr(Plan) plan = record ? plan_new(result->invocation, NULL) : NULL;
     guint index = json_get_integer(record, "step");
 
-    if (!plan || index >= plan->steps->len)
+    g_autoptr(Outcome) failure = whole_outcome_from_json(json_at(record, "outcome"));
+    const Criteria *criteria = &context->options->criteria;
+
+    if (!plan || !failure || index >= plan->steps->len)
         return false;
     parallel_for(index, context->options->jobs, preprocess,
-                 &(Preprocessing){plan, &context->options->compile});
+                 &(Preprocessing){plan, &(CompileOptions){criteria->limits}});
 
     const Step *failed = plan->steps->pdata[index];
-    g_autoptr(Outcome) failure = outcome_from_json(json_object_get(record, "outcome"), failed);
     g_autofree char *scope = scope_of(context, plan, failed, failure->kind == OUTCOME_MEMORY);
     if (g_strcmp0(scope, json_get_text(record, "scope")) != 0)
         return false;
     context->first_scope = g_steal_pointer(&scope);
     context->original = g_new(Compilation, 1);
     *context->original = (Compilation){g_steal_pointer(&plan), outcome_copy(failure), failed};
-    context->compile_seconds = json_real_value(json_object_get(record, "seconds"));
     context->is_behind_front_end = json_is_true(json_object_get(record, "behind_front_end"));
-    result->failure = g_steal_pointer(&failure);
-    result->attempts = json_get_integer(record, "attempts");
-    result->failures = json_get_integer(record, "failures");
+    result->failure = failure_new(result->invocation, criteria, failure);
+    result->failure->attempts = json_get_integer(record, "attempts");
+    result->failure->failures = json_get_integer(record, "failures");
     recall_culprit(context, json_object_get(record, "located"));
     return true;
 }

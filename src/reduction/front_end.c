@@ -2,14 +2,19 @@
  * KIND is a FactKind, or -1 for an error. Where END is 0, START is the id of a token. */
 #include "reduction/front_end.h"
 
+#include "cuda/clang_arguments.h"
 #include "reducer/print.h"
 #include "sys/files.h"
+#include "sys/process.h"
 #include "sys/resident.h"
+#include "sys/scratch.h"
 #include "sys/text.h"
+#include "sys/watchdog.h"
 
 #define MEMORY_LIMIT_MB 800
 #define LEAST_SECONDS 5
 #define TOKENS_PER_SECOND 20000
+#define FILE_LIMITS {300, 6144}
 /* Beyond this libclang takes longer, and more memory, than its answers can save. */
 #define TOKEN_LIMIT 3000000
 
@@ -22,8 +27,9 @@ typedef struct {
 
 struct FrontEnd {
     Words *argv;
-    GAsyncQueue *idle; /* of Resident: as many as were ever asked at once */
-    gint busy_ms;
+    GAsyncQueue *idle;    /* of Resident: as many as were ever asked at once */
+    Scratch *precompiled; /* what libclang keeps from one file for the next; may be NULL */
+    gint busy_ms, dropouts;
 };
 
 FrontEnd *front_end_new(const char *standard)
@@ -31,8 +37,9 @@ FrontEnd *front_end_new(const char *standard)
     g_autofree char *program = path_of_program("ptxbisect-clang");
     FrontEnd *front_end = g_new(FrontEnd, 1);
 
-    *front_end = (FrontEnd){words_of(program, "candidates", standard, NULL),
-                            g_async_queue_new_full((GDestroyNotify)resident_free)};
+    *front_end =
+        (FrontEnd){words_of(program, "candidates", standard, NULL),
+                   g_async_queue_new_full((GDestroyNotify)resident_free), scratch_new(NULL)};
     return front_end;
 }
 
@@ -40,7 +47,19 @@ void front_end_free(FrontEnd *front_end)
 {
     g_ptr_array_unref(front_end->argv);
     g_async_queue_unref(front_end->idle);
+    g_clear_pointer(&front_end->precompiled, scratch_free);
     g_free(front_end);
+}
+
+static void count_answer(FrontEnd *front_end, const char *subject, gint64 began, bool has_answered,
+                         const gint *cancel)
+{
+    gint ms = (gint)((g_get_monotonic_time() - began + 500) / 1000);
+
+    g_atomic_int_add(&front_end->busy_ms, ms);
+    if (!has_answered && !interrupt_pending() && !(cancel && g_atomic_int_get(cancel)))
+        g_atomic_int_inc(&front_end->dropouts);
+    g_debug("libclang %s %s in %.3f s", has_answered ? "gives" : "gives no", subject, ms / 1000.0);
 }
 
 static char *ask(FrontEnd *front_end, const char *subject, const Printed *printed,
@@ -59,16 +78,18 @@ static char *ask(FrontEnd *front_end, const char *subject, const Printed *printe
         g_async_queue_push(front_end->idle, resident);
     else if (resident)
         resident_free(resident);
-
-    gint ms = (gint)((g_get_monotonic_time() - began + 500) / 1000);
-    g_atomic_int_add(&front_end->busy_ms, ms);
-    g_debug("libclang %s %s in %.3f s", answers ? "gives" : "gives no", subject, ms / 1000.0);
+    count_answer(front_end, subject, began, answers != NULL, cancel);
     return answers;
 }
 
 double front_end_busy_seconds(const FrontEnd *front_end)
 {
     return g_atomic_int_get(&front_end->busy_ms) / 1000.0;
+}
+
+guint front_end_dropouts(const FrontEnd *front_end)
+{
+    return g_atomic_int_get(&front_end->dropouts);
 }
 
 /* The first token that starts at or after the offset. */
@@ -152,4 +173,29 @@ Words *front_end_objections(FrontEnd *front_end, const Source *source, bool inst
             words_addf(objections, "%u:%u %s", token->file, token->line, wording);
     }
     return objections;
+}
+
+char **front_end_read_file(FrontEnd *front_end, const char *request, const Invocation *invocation,
+                           const char *path)
+{
+    InputKind kind = input_kind(invocation, path);
+    g_autoptr(Scratch) scratch =
+        front_end->precompiled && kind != INPUT_NONE ? scratch_new(NULL) : NULL;
+
+    if (!scratch)
+        return NULL;
+
+    gint64 began = g_get_monotonic_time();
+    g_autofree char *answer_path = scratch_file(scratch, "answer"), *answer = NULL;
+    g_autoptr(Words) arguments = clang_arguments(invocation, kind);
+    g_autoptr(Words) argv =
+        words_of(words_at(front_end->argv, 0), request, path, front_end->precompiled->path, NULL);
+    words_extend(argv, arguments);
+
+    g_autoptr(Process) process = process_run(
+        &(Command){argv, invocation->directory, invocation->environment, answer_path, FILE_LIMITS});
+    if (process_succeeded(process))
+        g_file_get_contents(answer_path, &answer, NULL, NULL);
+    count_answer(front_end, request, began, answer != NULL, NULL);
+    return answer ? g_strsplit(g_strchomp(answer), "\n", -1) : NULL;
 }

@@ -1,8 +1,8 @@
-/* Asks libclang, in child processes, about a source whose text is preprocessed. */
+/* Asks libclang, in child processes, about preprocessed sources and about files. */
 #pragma once
 
+#include "cuda/invocation.h"
 #include "reducer/facts.h"
-#include "sys/words.h"
 
 /* Any thread may ask it. */
 typedef struct FrontEnd FrontEnd;
@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FrontEnd, front_end_free)
 /* The wall time of all answers so far, added up. */
 double front_end_busy_seconds(const FrontEnd *front_end);
 
+/* How many questions libclang has left without an answer. */
+guint front_end_dropouts(const FrontEnd *front_end);
+
 /* NULL when libclang crashes, hangs or is missing, or once `*cancel` is set. `cancel` may be NULL.
  */
 Facts *front_end_describe(FrontEnd *front_end, const Source *source, const gint *cancel);
@@ -22,3 +25,8 @@ Facts *front_end_describe(FrontEnd *front_end, const Source *source, const gint 
 /* The signatures of what libclang holds against the source outside the prelude, or NULL likewise.
  * With `instantiates` it also looks into the templates that nothing uses. */
 Words *front_end_objections(FrontEnd *front_end, const Source *source, bool instantiates);
+
+/* The lines that a request of src/clang/file_questions.c prints for the file at `path`, under the
+ * command's flags. NULL likewise. */
+char **front_end_read_file(FrontEnd *front_end, const char *request, const Invocation *invocation,
+                           const char *path);

@@ -30,8 +30,8 @@ static void add_architecture(Words *flags, const Plan *plan, const Step *failed)
         return;
 
     const char *virtual = strchr(cicc->architecture, '_') + 1;
-    bool has_real =
-        (failed->stage == STAGE_PTXAS || failed->stage == STAGE_TILEIRAS) && failed->architecture;
+    bool has_real = failed->architecture && g_str_has_prefix(failed->architecture, "sm_") &&
+                    stage_has(failed->stage, IN_PASS);
     const char *real = has_real ? strchr(failed->architecture, '_') + 1 : virtual;
     if (g_str_equal(virtual, real))
         words_addf(flags, "-arch=sm_%s", real);
@@ -61,45 +61,34 @@ Invocation *invocation_for_repro(const Context *context)
     words_extend(flags, others);
     if ((links || makes_relocatable_code(user)) && !invocation_find_flag(user, "rdc"))
         words_add(flags, "-rdc=true");
-
-    const char *device_phase = failed->stage == STAGE_TILEIRAS ? "-tilecubin" : "-cubin";
-    words_add(flags, links ? "-dlink" : cicc && !keeps_architectures ? device_phase : "-c");
+    /* A reproducer for cicc should compile whole once the bug is fixed. */
+    Stage last = failed->stage == STAGE_CICC ? STAGE_PTXAS : failed->stage;
+    words_add(flags, links || (cicc && !keeps_architectures) ? stage_phase(last) : "-c");
     return invocation_with_flags(user, flags);
 }
 
-Invocation *invocation_for_anywhere(const Context *context)
+Invocation *invocation_for_anywhere(const Context *context, bool finds_neighbours)
 {
-    const Invocation *invocation = context->result->invocation;
+    const Reduction *result = context->result;
+    g_autoptr(Invocation) anchored =
+        invocation_map_headers(result->invocation, invocation_anchor_path, result->invocation);
+    g_autoptr(Words) others =
+        invocation_flag_words(anchored, anchored->tool == TOOL_NVCC ? ROLES(ROLE_LANGUAGE) : 0);
     g_autoptr(Words) flags = words_new();
 
-    /* Headers that lie beside the input are then included, not copied. */
-    if (context->headers_are_bulk) {
-        g_autofree char *folder = g_path_get_dirname(words_at(context->result->user_files, 0));
+    if (finds_neighbours && result->snapshot->paths->len > result->invocation->inputs->len) {
+        g_autofree char *folder = g_path_get_dirname(words_at(result->snapshot->paths, 0));
 
         words_add(flags, "-I");
         g_ptr_array_add(flags, quoting_path_item(folder));
     }
-    for (guint i = 0; i < invocation->flags->len; i++) {
-        const Flag *flag = invocation->flags->pdata[i];
-        bool names_paths = token_in(&(Token){flag->name}, "I isystem include include-path");
-        g_autoptr(Words) paths = names_paths && flag->value ? flag_items(flag) : words_new();
-
-        for (guint j = 0; j < paths->len; j++) {
-            g_autofree char *path = path_absolute(words_at(paths, j), invocation->directory);
-            bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
-
-            words_addf(flags, "-%s", flag->name);
-            g_ptr_array_add(flags, quoting_path_item(exists ? path : words_at(paths, j)));
-        }
-        if (!names_paths && (flag->role != ROLE_LANGUAGE || invocation->tool != TOOL_NVCC))
-            words_extend(flags, flag->words);
-    }
-    return invocation_with_flags(invocation, flags);
+    words_extend(flags, others);
+    return invocation_with_flags(anchored, flags);
 }
 
 Invocation *invocation_for_library(const Context *context, const Invocation *plain)
 {
-    g_autoptr(Invocation) anywhere = invocation_for_anywhere(context);
+    g_autoptr(Invocation) anywhere = invocation_for_anywhere(context, context->headers_are_bulk);
     g_autoptr(Words) flags = invocation_flag_words(anywhere, ~ROLES(ROLE_PREPROCESSOR));
     g_autoptr(Words) others = invocation_flag_words(plain, 0);
 

@@ -25,22 +25,22 @@ static bool is_toolkits(const char *path, const void *data)
     return toolkit_has_header(invocation->toolkit, absolute);
 }
 
-static Source *read_units(const Trial *trial, Isolated *isolated)
+static Source *read_units(const Route *route, Isolated *isolated)
 {
-    HeaderRules rules = {is_toolkits, trial->context->result->invocation,
-                         trial->context->headers_are_bulk};
+    HeaderRules rules = {is_toolkits, route->context->result->invocation,
+                         route->context->headers_are_bulk};
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
 
-    for (guint i = 0; i < trial->shortcut->units->len; i++) {
+    for (guint i = 0; i < route->shortcut->units->len; i++) {
         g_autoptr(GArray) inclusions = g_array_new(FALSE, FALSE, sizeof(Inclusion));
         g_autofree char *text = NULL;
 
-        if (!g_file_get_contents(shortcut_first_step(trial->shortcut, i)->input, &text, NULL, NULL))
+        if (!g_file_get_contents(shortcut_first_step(route->shortcut, i)->input, &text, NULL, NULL))
             return NULL;
         g_ptr_array_add(units, source_from_preprocessed(text, &rules, inclusions));
-        if (trial->shortcut->units->len == 1)
+        if (route->shortcut->units->len == 1)
             isolated->libraries =
-                libraries_new(trial->context, trial->plain, units->pdata[0], inclusions);
+                libraries_new(route->context, route->plain, units->pdata[0], inclusions);
     }
     return source_join(units);
 }
@@ -86,7 +86,7 @@ static bool pin_missed_names(Source *whole, const Outcome *outcome)
 }
 
 typedef struct {
-    Trial *trial;
+    Route *route;
     Isolated *isolated;
     Verdict verdict;
     gint is_lost;
@@ -99,10 +99,10 @@ static void compile_or_describe(guint index, void *data)
 
     if (index == 0) {
         isolated->outcome =
-            trial_reproduce(attempt->trial, isolated->source, &attempt->verdict, &isolated->ptx);
+            route_reproduce(attempt->route, isolated->source, &attempt->verdict, &isolated->ptx);
         g_atomic_int_set(&attempt->is_lost, attempt->verdict != VERDICT_SAME);
     } else if (!g_atomic_int_get(&attempt->is_lost)) {
-        isolated->facts = front_end_describe(attempt->trial->context->front_end, isolated->source,
+        isolated->facts = front_end_describe(attempt->route->context->front_end, isolated->source,
                                              &attempt->is_lost);
     }
 }
@@ -115,29 +115,29 @@ static bool may_be_due_to_clues(Clues clues, const Outcome *outcome)
     return clues == CLUES_PASSES && !(outcome->kind == OUTCOME_REJECT && outcome->file);
 }
 
-static bool try_source(Trial *trial, Isolated *isolated, const Source *source, Clues clues,
+static bool try_source(Route *route, Isolated *isolated, const Source *source, Clues clues,
                        bool wants_facts)
 {
-    Attempt attempt = {trial, isolated};
+    Attempt attempt = {route, isolated};
 
     g_clear_pointer(&isolated->source, source_unref);
     g_clear_pointer(&isolated->outcome, outcome_free);
     g_clear_pointer(&isolated->facts, facts_unref);
     isolated->source = source_ref(source);
-    trial->shortcut->clues = isolated->clues = clues;
-    parallel_for(1 + wants_facts, trial->context->options->jobs, compile_or_describe, &attempt);
-    trial->shortcut->clues = CLUES_NONE;
+    route->shortcut->clues = isolated->clues = clues;
+    parallel_for(1 + wants_facts, route->context->options->jobs, compile_or_describe, &attempt);
+    route->shortcut->clues = CLUES_NONE;
     g_debug("pruned to %u tokens, %u with the prelude, %.2f s: %.3000s", source_size(source),
-            source->count, outcome_cost(isolated->outcome),
+            source->count, isolated->outcome->cpu_seconds,
             attempt.verdict == VERDICT_SAME ? "same" : isolated->outcome->log);
     if (attempt.verdict != VERDICT_SAME && may_be_due_to_clues(clues, isolated->outcome))
-        return try_source(trial, isolated, source, CLUES_NONE, wants_facts);
+        return try_source(route, isolated, source, CLUES_NONE, wants_facts);
     return attempt.verdict == VERDICT_SAME;
 }
 
 static Clues clues_for(const Context *context)
 {
-    const Outcome *failure = context->result->failure;
+    const Outcome *failure = context_outcome(context);
 
     /* Line info can double the compile, and a kernel that is too large has no guilty instruction.
      */
@@ -148,18 +148,18 @@ static Clues clues_for(const Context *context)
                : CLUES_NONE;
 }
 
-static bool try_extent(Trial *trial, Isolated *isolated, const Syntax *syntax, RootsExtent extent)
+static bool try_extent(Route *route, Isolated *isolated, const Syntax *syntax, RootsExtent extent)
 {
     g_autoptr(GPtrArray) roots = roots_within(syntax, extent);
 
-    for (int repairs = 0; roots->len > 0 && !context_must_stop(trial->context); repairs++) {
+    for (int repairs = 0; roots->len > 0 && !context_must_stop(route->context); repairs++) {
         /* A library's static_asserts keep much alive that serves only them. */
         g_autoptr(Source) pruned = roots_closure(syntax, roots, extent >= ROOTS_OWN);
 
         if (isolated->source && isolated->source->count == pruned->count)
             break;
         /* With whole headers as roots, libclang would find everything in use. */
-        if (try_source(trial, isolated, pruned, clues_for(trial->context), extent < ROOTS_OWN))
+        if (try_source(route, isolated, pruned, clues_for(route->context), extent < ROOTS_OWN))
             return true;
         if (repairs == REPAIR_LIMIT ||
             !pin_missed_names((Source *)syntax->source, isolated->outcome))
@@ -170,13 +170,13 @@ static bool try_extent(Trial *trial, Isolated *isolated, const Syntax *syntax, R
 
 /* A diagnosed declaration may fail by itself, and an #include may without any of the user's code.
  */
-static bool try_pruning(Trial *trial, Isolated *isolated, const Source *whole)
+static bool try_pruning(Route *route, Isolated *isolated, const Source *whole)
 {
     g_autoptr(Syntax) syntax = syntax_parse(whole);
 
     for (RootsExtent extent = ROOTS_SUSPECT; extent <= ROOTS_ALL; extent++)
         if ((extent > ROOTS_SUSPECT || source_size(whole) > LARGE_TOKENS) &&
-            try_extent(trial, isolated, syntax, extent))
+            try_extent(route, isolated, syntax, extent))
             return true;
     return false;
 }
@@ -190,22 +190,22 @@ static guint size_of_users_code(const Source *whole)
     return size;
 }
 
-Isolated *isolate(Trial *trial)
+Isolated *isolate(Route *route)
 {
-    Context *context = trial->context;
+    Context *context = route->context;
     g_autoptr(Isolated) isolated = g_new0(Isolated, 1);
-    g_autoptr(Source) whole = read_units(trial, isolated);
+    g_autoptr(Source) whole = read_units(route, isolated);
 
     if (!whole)
         return NULL;
     context->result->original_tokens = size_of_users_code(whole);
-    pin_for_stage(whole, context->result->failure->stage, trial->shortcut->needs_stubs);
+    pin_for_stage(whole, context_outcome(context)->stage, route->shortcut->needs_stubs);
     locate_diagnosed(context, whole);
 
-    g_autoptr(Source) resumed = trial_resumed_source(trial, whole);
-    if (!(resumed && try_source(trial, isolated, resumed, clues_for(context), true))) {
-        trial->is_strict = false;
-        if (!try_pruning(trial, isolated, whole))
+    g_autoptr(Source) resumed = route_resumed_source(route, whole);
+    if (!(resumed && try_source(route, isolated, resumed, clues_for(context), true))) {
+        route->is_strict = false;
+        if (!try_pruning(route, isolated, whole))
             return NULL;
     }
     isolated->facts = isolated->facts ? isolated->facts : facts_new();

@@ -1,7 +1,7 @@
 /* From the failing compile to the first small source that fails the same way. */
 #pragma once
 
-#include "reduction/trial.h"
+#include "reduction/route.h"
 
 typedef struct {
     Source *source;
@@ -12,9 +12,9 @@ typedef struct {
     Libraries *libraries;
 } Isolated;
 
-/* Reads the text that the trial's shortcut starts from, and prunes it as far as the failure allows.
+/* Reads the text that the route's shortcut starts from, and prunes it as far as the failure allows.
  * A resumed run starts from its best source. NULL when the failure does not show on that text. */
-Isolated *isolate(Trial *trial);
+Isolated *isolate(Route *route);
 
 void isolated_free(Isolated *isolated);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Isolated, isolated_free)

@@ -13,16 +13,13 @@ struct Libraries {
 };
 
 /* As the user wrote it; by its path when a macro or the command line named it. */
-static char *include_line(const Source *source, const Inclusion *inclusion, const char *directory)
+static char *include_line(const Source *source, const Inclusion *inclusion, const Program *snapshot)
 {
+    const char *directory = snapshot->invocation->directory;
     g_autofree char *user = path_absolute(source->files->pdata[inclusion->file], directory);
     g_autofree char *header = path_absolute(source->files->pdata[inclusion->header], directory);
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines = NULL;
-
-    if (inclusion->line && g_file_get_contents(user, &text, NULL, NULL))
-        lines = g_strsplit(text, "\n", (int)inclusion->line + 1);
-
+    g_autofree char *text = inclusion->line ? program_read(snapshot, user) : NULL;
+    g_auto(GStrv) lines = text ? g_strsplit(text, "\n", (int)inclusion->line + 1) : NULL;
     g_autofree char *name =
         lines && g_strv_length(lines) >= inclusion->line
             ? text_capture(lines[inclusion->line - 1], "include\\s*(<.*?>|\".*?\")")
@@ -41,7 +38,7 @@ Libraries *libraries_new(const Context *context, const Invocation *plain, const 
         const Inclusion *inclusion = &g_array_index(inclusions, Inclusion, i);
 
         g_ptr_array_add(libraries->lines,
-                        include_line(whole, inclusion, context->result->invocation->directory));
+                        include_line(whole, inclusion, context->result->snapshot));
         g_array_append_val(libraries->ends, inclusion->end);
     }
     return libraries;

@@ -28,11 +28,11 @@ struct LineMap {
     GHashTable *held; /* see line_map_holds */
 };
 
-static File *file_new(const char *path)
+static File *file_new(const char *path, const char *text)
 {
     File *file = g_new(File, 1);
 
-    *file = (File){g_strdup(path), file_read_text(path, NULL), g_ptr_array_new()};
+    *file = (File){g_strdup(path), g_strdup(text), g_ptr_array_new()};
     for (char *rest = file->text ? (char *)skip_bom(file->text) : NULL; rest;)
         g_ptr_array_add(file->lines, strsep(&rest, "\n"));
     return file;
@@ -94,7 +94,7 @@ static void add_runs(LineMap *map, const File *file, const char *directory)
         add_run(map, file->path, (Run){file, 0, run.end, 1});
 }
 
-LineMap *line_map_new(const Words *paths, const char *directory)
+LineMap *line_map_new(const Program *snapshot)
 {
     LineMap *map = g_new(LineMap, 1);
 
@@ -102,9 +102,10 @@ LineMap *line_map_new(const Words *paths, const char *directory)
     map->runs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     map->held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < paths->len; i++) {
-        g_ptr_array_add(map->files, file_new(words_at(paths, i)));
-        add_runs(map, map->files->pdata[i], directory);
+    for (guint i = 0; i < snapshot->paths->len; i++) {
+        g_ptr_array_add(map->files,
+                        file_new(words_at(snapshot->paths, i), words_at(snapshot->texts, i)));
+        add_runs(map, map->files->pdata[i], snapshot->invocation->directory);
     }
     return map;
 }

@@ -2,15 +2,15 @@
  * gives each line another number and file. This leads back to where the line really stands. */
 #pragma once
 
-#include "sys/words.h"
+#include "judge/program.h"
 
 typedef struct LineMap LineMap;
 
-/* Of the files at the absolute `paths`. Names in directives start at `directory`. */
-LineMap *line_map_new(const Words *paths, const char *directory);
+LineMap *line_map_new(const Program *snapshot);
 
-/* The one of `paths` in which the compiler's `path` and `*line` stand, or NULL; `*line` becomes the
- * line there. Directives can give many lines one number: then the one with most `clues` on it wins.
+/* The one of its files in which the compiler's `path` and `*line` stand, or NULL; `*line` becomes
+ * the line there. Directives can give many lines one number: then the one with most `clues` on it
+ * wins.
  */
 const char *line_map_find(const LineMap *map, const char *path, guint *line, const Words *clues);
 

@@ -10,8 +10,6 @@
 #include "reduction/way.h"
 #include "sys/text.h"
 
-/* The budget for reducing the PTX as a guide, in compiles of the original. */
-#define GUIDING_COMPILES 1.5
 /* PTX that is still larger than this has not been reduced to what the failure needs. */
 #define TELLING_PTX_TOKENS 600
 
@@ -46,7 +44,7 @@ void locate_say_rejection(Context *context, const Source *source)
     g_autoptr(GPtrArray) way = way_of_diagnostic(context);
     g_autoptr(Words) words = words_new();
 
-    if (context->result->failure->kind != OUTCOME_REJECT || way->len == 0)
+    if (context_outcome(context)->kind != OUTCOME_REJECT || way->len == 0)
         return;
 
     g_autoptr(GArray) tokens = source ? place_tokens(way->pdata[0], context, source) : NULL;
@@ -153,7 +151,7 @@ static PtxOrigin *guilty_instruction(const Context *context, const Source *ptx,
                                      const Source *reduced)
 {
     if (!reduced || source_size(reduced) > TELLING_PTX_TOKENS || context->result->stopped_early ||
-        context->result->failure->kind == OUTCOME_REJECT)
+        context_outcome(context)->kind == OUTCOME_REJECT)
         return NULL;
     return ptx_origin_of_oddest(ptx, reduced);
 }
@@ -168,7 +166,7 @@ static void mark_by_ptx(Context *context, Source *source, const Isolated *isolat
         isolated->outcome->file ? ptx_origin_of_line(ptx, isolated->outcome->line) : NULL;
 
     if (!origin) {
-        *remains = reduce_ptx(context, ptx, false, context_budget(context, GUIDING_COMPILES));
+        *remains = reduce_ptx(context, ptx, false, PHASE_GUIDE);
         origin = guilty_instruction(context, ptx, *remains);
     }
     if (*remains) {
@@ -199,7 +197,7 @@ Source *locate_by_clues(Context *context, Isolated *isolated, const Source *star
 
 void locate_in_given_ptx(Context *context, const Source *ptx, const Source *reduced)
 {
-    const Outcome *failure = context->result->failure;
+    const Outcome *failure = context_outcome(context);
     bool is_named = failure->kind == OUTCOME_REJECT && failure->file;
     g_autoptr(PtxOrigin) origin = is_named ? ptx_origin_of_line(ptx, failure->line)
                                            : guilty_instruction(context, ptx, reduced);

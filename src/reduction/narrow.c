@@ -10,47 +10,33 @@
 /* So many times the failure may need roots in both halves. Past that it is about the source's size,
  * or about code that no root leads to, and halving would try each root in turn. */
 #define SPLIT_LIMIT 3
-#define GUESS_PATIENCE 12
 /* The share of the tokens that is worth a compile. */
 #define LEAST_SHED 0.1
 
 typedef struct {
-    Trial *trial;
+    Route *route;
     Source *best;
 } Narrowing;
 
 static bool goes_on(const Narrowing *narrowing)
 {
     return source_size(narrowing->best) > LARGE_TOKENS &&
-           !context_must_stop(narrowing->trial->context);
+           !context_must_stop(narrowing->route->context);
 }
 
 static void take(Narrowing *narrowing, const Source *smaller, const char *step)
 {
     g_debug("%s: %u tokens after %.2f s", step, source_size(smaller),
-            context_seconds(narrowing->trial->context));
+            context_seconds(narrowing->route->context));
     source_unref(narrowing->best);
     narrowing->best = source_ref(smaller);
-    trial_accept(narrowing->trial, smaller);
-}
-
-static void guess_with(Narrowing *narrowing, const char *passes)
-{
-    if (!goes_on(narrowing))
-        return;
-    trial_advance(narrowing->trial, &narrowing->best,
-                  (SearchOptions){.zones = 1 << ZONE_USER,
-                                  .only_passes = passes,
-                                  .only_guesses = true,
-                                  .patience = GUESS_PATIENCE});
-    g_debug("%s: %u tokens after %.2f s", passes, source_size(narrowing->best),
-            context_seconds(narrowing->trial->context));
+    route_accept(narrowing->route, smaller);
 }
 
 /* Two candidates side by side. Once one answer makes the other needless, that is cancelled. */
 typedef struct Pair Pair;
 struct Pair {
-    Trial *trial;
+    Route *route;
     Source *(*make)(const Pair *pair, guint index); /* NULL: not worth a compile */
     const void *data;
     bool is_nested;     /* the first removes all that the second does, and more */
@@ -70,7 +56,7 @@ static void judge_one(guint index, void *data)
     if (!pair->candidates[index])
         return;
 
-    Verdict verdict = trial_judge(pair->trial, pair->candidates[index], &pair->cancel[index]);
+    Verdict verdict = route_judge(pair->route, pair->candidates[index], &pair->cancel[index]);
     pair->fails[index] = verdict == VERDICT_SAME;
     if (index == 0 ? pair->fails[0] : !pair->prefers_first && pair->fails[1] != pair->is_nested)
         g_atomic_int_set(&pair->cancel[1 - index], 1);
@@ -81,7 +67,7 @@ static guint judge_pair(Narrowing *narrowing, Pair *pair, guint count, const cha
 {
     guint winner = 0;
 
-    parallel_for(count, narrowing->trial->context->options->jobs, judge_one, pair);
+    parallel_for(count, narrowing->route->context->options->jobs, judge_one, pair);
     while (winner < count && !pair->fails[winner])
         winner++;
     if (winner < count)
@@ -115,14 +101,14 @@ static void shed(Narrowing *narrowing)
         return;
 
     g_autoptr(Source) base = source_ref(narrowing->best);
-    const Facts *facts = search_memory_facts(narrowing->trial->memory);
+    const Facts *facts = search_memory_facts(narrowing->route->memory);
     CudaTree *tree = cuda_tree_new(base);
-    Subject subject = {base, tree, facts, 1 << ZONE_USER, trial_code_matters(narrowing->trial)};
+    Subject subject = {base, tree, facts, 1 << ZONE_USER, route_code_matters(narrowing->route)};
     const guint unused[] = {SHED_UNUSED | SHED_DOUBTFUL, SHED_UNUSED, 0};
 
     for (guint i = facts_are_empty(facts) ? 2 : 0; i < G_N_ELEMENTS(unused); i++) {
         Shedding shedding = {subject, {unused[i] | SHED_SYSTEM_CODE, unused[i]}};
-        Pair pair = {narrowing->trial, without_shed, &shedding, .is_nested = true};
+        Pair pair = {narrowing->route, without_shed, &shedding, .is_nested = true};
 
         if (judge_pair(narrowing, &pair, 2, "shed") < 2)
             break;
@@ -132,13 +118,13 @@ static void shed(Narrowing *narrowing)
 
 static void describe(Narrowing *narrowing)
 {
-    Trial *trial = narrowing->trial;
+    Route *route = narrowing->route;
     Facts *facts = goes_on(narrowing)
-                       ? front_end_describe(trial->context->front_end, narrowing->best, NULL)
+                       ? front_end_describe(route->context->front_end, narrowing->best, NULL)
                        : NULL;
 
     if (facts)
-        search_memory_take_facts(trial->memory, narrowing->best, facts);
+        search_memory_take_facts(route->memory, narrowing->best, facts);
 }
 
 typedef struct {
@@ -173,7 +159,7 @@ static guint drop_either(Narrowing *narrowing, Roots *roots, guint count)
 {
     g_autoptr(Source) base = source_ref(narrowing->best);
     g_autoptr(Syntax) syntax = syntax_parse(base);
-    Pair pair = {narrowing->trial, without_part, roots};
+    Pair pair = {narrowing->route, without_part, roots};
 
     roots->syntax = syntax;
 
@@ -252,7 +238,7 @@ static Source *only_part(const Pair *pair, guint index)
  * alive. One compile tells, and if so this finds the first declaration that fails by itself. */
 static void halve_declarations(Narrowing *narrowing)
 {
-    if (!goes_on(narrowing) || trial_code_matters(narrowing->trial))
+    if (!goes_on(narrowing) || route_code_matters(narrowing->route))
         return;
 
     g_autoptr(Source) base = source_ref(narrowing->best);
@@ -261,14 +247,14 @@ static void halve_declarations(Narrowing *narrowing)
     g_autoptr(GPtrArray) suspects = roots_within(syntax, ROOTS_SUSPECT);
     Span open = {0, units->len};
     Declarations declarations = {syntax, units, suspects, {open}};
-    Pair probe = {narrowing->trial, only_part, &declarations};
+    Pair probe = {narrowing->route, only_part, &declarations};
 
     if (judge_pair(narrowing, &probe, 1, "without roots") != 0)
         return;
     for (guint winner = 0; goes_on(narrowing) && span_length(open) > (winner < 2);) {
         guint third = (span_length(open) + 2) / 3,
               second_end = MIN(open.start + 2 * third, open.end);
-        Pair pair = {narrowing->trial, only_part, &declarations, .prefers_first = true};
+        Pair pair = {narrowing->route, only_part, &declarations, .prefers_first = true};
 
         declarations.parts[0] = (Span){open.start, open.start + third};
         declarations.parts[1] = (Span){open.start + third, second_end};
@@ -316,9 +302,9 @@ static GHashTable *halve_bodies_once(Narrowing *narrowing, const Facts *facts,
     CudaTree *tree = cuda_tree_new(base);
     g_autoptr(GPtrArray) functions = functions_among(tree->syntax, facts, undecided);
     guint length = functions->len;
-    guint probes = MIN(narrowing->trial->context->options->jobs, length > 2 ? 2 : 1);
+    guint probes = MIN(narrowing->route->context->options->jobs, length > 2 ? 2 : 1);
     Bodies bodies = {tree, functions, {MAX(probes * length / (probes + 1), 1), length / 3}};
-    Pair pair = {narrowing->trial, with_stubs, &bodies, .is_nested = true};
+    Pair pair = {narrowing->route, with_stubs, &bodies, .is_nested = true};
     GHashTable *rest = g_hash_table_new(NULL, NULL);
     guint winner = length ? judge_pair(narrowing, &pair, probes, "bodies") : 0;
     Span open = {winner < probes ? bodies.counts[winner] : 0,
@@ -334,7 +320,7 @@ static GHashTable *halve_bodies_once(Narrowing *narrowing, const Facts *facts,
 /* Returns the anchor of the innermost function whose body the failure needs, or NULL. */
 static void *halve_bodies(Narrowing *narrowing)
 {
-    g_autoptr(Facts) facts = facts_ref(search_memory_facts(narrowing->trial->memory));
+    g_autoptr(Facts) facts = facts_ref(search_memory_facts(narrowing->route->memory));
     g_autoptr(GHashTable) undecided = NULL;
     bool is_there = false;
 
@@ -378,25 +364,26 @@ static void unmark(Narrowing *narrowing, GHashTable *marked)
             token->flags &= ~(TOKEN_SUSPECT | TOKEN_GUILTY);
 }
 
-/* A call that keeps the library whole comes first, since that is also short.cu. */
+/* A call that keeps the library whole comes before the lone statement, since it is also short.cu.
+ */
 static void guess_small(Narrowing *narrowing)
 {
-    guess_with(narrowing, "storage");
-    guess_with(narrowing, "callers shortcuts lambdas");
-    guess_with(narrowing, "lone-asm");
+    for (PhaseId phase = PHASE_GUESS_STORAGE; phase <= PHASE_GUESS_ASM && goes_on(narrowing);
+         phase++)
+        route_advance(narrowing->route, &narrowing->best, phase);
 }
 
-Source *narrow(Trial *trial, const Source *start)
+Source *narrow(Route *route, const Source *start)
 {
-    Narrowing narrowing = {trial, source_ref(start)};
+    Narrowing narrowing = {route, source_ref(start)};
     g_autoptr(GHashTable) marked = g_hash_table_new(NULL, NULL);
 
-    if (trial_code_matters(trial) || source_has_flag(start, source_span(start), TOKEN_SUSPECT))
+    if (route_code_matters(route) || source_has_flag(start, source_span(start), TOKEN_SUSPECT))
         guess_small(&narrowing);
     shed(&narrowing);
     halve_declarations(&narrowing);
     halve_roots(&narrowing, false);
-    g_ptr_array_add(trial->context->uncut, source_ref(narrowing.best));
+    g_ptr_array_add(route->context->uncut, source_ref(narrowing.best));
     for (int round = 0; round < ROUND_LIMIT && goes_on(&narrowing); round++) {
         describe(&narrowing);
         shed(&narrowing);

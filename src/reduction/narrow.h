@@ -2,7 +2,7 @@
  * source is first narrowed to the place of the failure, by guesses and by halving. */
 #pragma once
 
-#include "reduction/trial.h"
+#include "reduction/route.h"
 
 /* Returns `start` itself unless that is over LARGE_TOKENS. */
-Source *narrow(Trial *trial, const Source *start);
+Source *narrow(Route *route, const Source *start);

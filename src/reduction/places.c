@@ -1,5 +1,6 @@
 #include "reduction/places.h"
 
+#include "judge/snapshot.h"
 #include "sys/files.h"
 #include "sys/text.h"
 
@@ -76,7 +77,7 @@ Place *place_resolve(const Place *place, const Context *context, const Words *cl
         return place_new(path, line);
 
     g_autofree char *known = scratch_paths_removed(place->path);
-    bool is_header = !words_contain(context->result->user_files, place->path) &&
+    bool is_header = !words_contain(context->result->snapshot->paths, place->path) &&
                      g_str_equal(known, place->path) &&
                      g_file_test(place->path, G_FILE_TEST_IS_REGULAR);
     return is_header ? place_new(place->path, place->line) : NULL;
@@ -87,7 +88,7 @@ bool place_is_in_input(const Place *place, const Context *context)
     const Reduction *result = context->result;
 
     for (guint i = 0; i < result->invocation->inputs->len; i++)
-        if (g_str_equal(words_at(result->user_files, i), place->path))
+        if (g_str_equal(words_at(result->snapshot->paths, i), place->path))
             return true;
     return false;
 }
@@ -136,32 +137,57 @@ void places_note_needed(Context *context, const Source *source, guint flags)
     }
 }
 
-void places_find_user_files(Context *context)
+/* NVRTC, and a preprocessor that fails, do not list what they have read. */
+static Words *ordinary_headers(Context *context)
+{
+    const Step *failed = context->original->failed;
+    Words *headers = words_new();
+
+    if (context->result->invocation->tool == TOOL_NVRTC) {
+        words_extend(headers, context_includes(context)->ordinary);
+        return headers;
+    }
+    if (failed && failed->stage == STAGE_PREPROCESS)
+        context_expansion(context);
+    g_ptr_array_unref(compilation_files_read(context->original, headers));
+    return headers;
+}
+
+void places_take_snapshot(Context *context)
 {
     Reduction *result = context->result;
     const Invocation *invocation = result->invocation;
-    g_autoptr(Words) headers = words_new();
-    g_autoptr(Words) read = compilation_files_read(context->original, headers);
+    g_autoptr(Words) headers = ordinary_headers(context), paths = words_new();
     gsize header_bytes = 0;
 
     for (guint i = 0; i < invocation->inputs->len; i++)
-        g_ptr_array_add(result->user_files,
+        g_ptr_array_add(paths,
                         path_absolute(words_at(invocation->inputs, i), invocation->directory));
 
-    g_autoptr(LineMap) inputs = line_map_new(result->user_files, invocation->directory);
+    g_autoptr(Program) inputs = snapshot_take(invocation, paths);
+    g_autoptr(LineMap) lines = line_map_new(inputs);
     for (guint i = 0; i < headers->len; i++)
         if (!toolkit_has_header(invocation->toolkit, words_at(headers, i)) &&
-            !line_map_holds(inputs, words_at(headers, i)))
-            words_add_unique(result->user_files, words_at(headers, i));
-    for (guint i = 0; i < result->user_files->len; i++) {
-        g_autofree char *text = NULL;
-        gsize bytes;
+            !line_map_holds(lines, words_at(headers, i)))
+            words_add_unique(paths, words_at(headers, i));
 
-        if (g_file_get_contents(words_at(result->user_files, i), &text, &bytes, NULL)) {
-            result->original_lines += text_count_lines(text);
-            header_bytes += i < invocation->inputs->len ? 0 : bytes;
-        }
+    bool has_headers = paths->len > invocation->inputs->len;
+    result->snapshot = has_headers ? snapshot_take(invocation, paths) : g_steal_pointer(&inputs);
+    context->lines = has_headers ? line_map_new(result->snapshot) : g_steal_pointer(&lines);
+    result->original_lines = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *text = words_at(result->snapshot->texts, i);
+
+        result->original_lines += text ? text_count_lines(text) : 0;
+        header_bytes += text && i >= invocation->inputs->len ? strlen(text) : 0;
     }
     context->headers_are_bulk = header_bytes > BULK_BYTES;
-    context->lines = line_map_new(result->user_files, invocation->directory);
+}
+
+void places_drop_snapshot(Context *context)
+{
+    g_clear_pointer(&context->result->snapshot, program_free);
+    g_clear_pointer(&context->lines, line_map_free);
+    g_clear_pointer(&context->expansion, expansion_free);
+    g_clear_pointer(&context->includes, includes_free);
 }

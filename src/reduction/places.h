@@ -28,5 +28,6 @@ bool path_holds_intrinsics(const char *path, const Context *context);
  * the result's `needed`. */
 void places_note_needed(Context *context, const Source *source, guint flags);
 
-/* Fills in `user_files`, `original_lines` and the context's view of them. */
-void places_find_user_files(Context *context);
+/* Fills in `snapshot`, `original_lines` and the context's view of them; and clears all that. */
+void places_take_snapshot(Context *context);
+void places_drop_snapshot(Context *context);

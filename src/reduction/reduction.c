@@ -1,8 +1,8 @@
 /* Picks the route, and the limits under which its candidates run. */
-#include "reduction/finish.h"
 #include "reduction/places.h"
 #include "reduction/reproduce.h"
 #include "reduction/routes.h"
+#include "reduction/verification.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
@@ -33,7 +33,7 @@ static Reduction *reduction_new(const Invocation *invocation)
     Reduction *reduction = g_new0(Reduction, 1);
 
     reduction->invocation = invocation_copy(invocation);
-    reduction->user_files = words_new();
+    reduction->notes = words_new();
     reduction->side_failures = g_ptr_array_new_with_free_func(side_failure_free);
     reduction->culprits = places_new();
     reduction->way = places_new();
@@ -46,8 +46,9 @@ static Reduction *reduction_new(const Invocation *invocation)
 void reduction_free(Reduction *reduction)
 {
     invocation_free(reduction->invocation);
-    g_clear_pointer(&reduction->failure, outcome_free);
-    g_ptr_array_unref(reduction->user_files);
+    g_clear_pointer(&reduction->failure, failure_free);
+    g_clear_pointer(&reduction->snapshot, program_free);
+    g_ptr_array_unref(reduction->notes);
     g_clear_pointer(&reduction->repro, reproducer_free);
     g_clear_pointer(&reduction->ptx, reproducer_free);
     g_clear_pointer(&reduction->short_repro, reproducer_free);
@@ -63,8 +64,8 @@ void reduction_free(Reduction *reduction)
 /* Returns whether they are below the real ones, in the respect that is the failure. */
 static bool set_search_limits(Context *context, guint scale)
 {
-    const Outcome *failure = context->result->failure;
-    Limits real = context->options->compile.limits, *limits = &context->search_limits;
+    const Outcome *failure = context_outcome(context);
+    Limits real = context->options->criteria.limits, *limits = &context->search_limits;
 
     *limits = real;
     if (failure->kind == OUTCOME_HANG) {
@@ -94,12 +95,12 @@ static bool input_is_ptx(const Context *context)
 
 static RouteResult search_under_limits(Context *context)
 {
-    return input_is_ptx(context) ? route_ptx(context) : route_preprocessed(context);
+    return input_is_ptx(context) ? take_ptx_route(context) : take_preprocessed_route(context);
 }
 
 static RouteResult take_fast_route(Context *context)
 {
-    Limits real = context->options->compile.limits;
+    Limits real = context->options->criteria.limits;
 
     for (guint scale = 1;; scale *= RETRY_FACTOR) {
         bool are_lowered = set_search_limits(context, scale);
@@ -118,7 +119,7 @@ static RouteResult take_fast_route(Context *context)
 
 static bool take_routes(Context *context, GError **error)
 {
-    bool has_test = context->options->test_script != NULL;
+    bool has_test = !context_runs_command(context);
     RouteResult result = ROUTE_NOT_TAKEN;
 
     if (!has_test) {
@@ -132,7 +133,7 @@ static bool take_routes(Context *context, GError **error)
     if (result != ROUTE_DONE && !context_must_stop(context)) {
         if (!has_test)
             progress_note("reducing the real files under the real command, which is slower");
-        result = route_files(context);
+        result = take_files_route(context);
     }
     if (context->trouble) {
         g_propagate_error(error, g_steal_pointer(&context->trouble));
@@ -144,12 +145,26 @@ static bool take_routes(Context *context, GError **error)
     /* No route has ended, so what is kept may be the whole input. */
     context->result->stopped_early |= result == ROUTE_NOT_TAKEN;
     if (result != ROUTE_DONE && context->result->repro && !interrupt_pending())
-        finish_verify(context, context->result->repro);
-    if (context->result->repro && context->result->failure->kind == OUTCOME_HANG)
-        finish_time(context, context->result->repro);
+        verify_reproducer(context, context->result->repro);
+    if (context->result->repro && context_outcome(context)->kind == OUTCOME_HANG)
+        time_reproducer(context, context->result->repro);
     return context->result->repro ||
            (interrupt_check(error) &&
             error_set(error, ERROR_INPUT, "the input is not source text that can be reduced"));
+}
+
+static void context_clear(Context *context)
+{
+    g_clear_pointer(&context->original, compilation_free);
+    g_clear_pointer(&context->lines, line_map_free);
+    g_clear_pointer(&context->expansion, expansion_free);
+    g_clear_pointer(&context->includes, includes_free);
+    g_clear_pointer(&context->facts, facts_unref);
+    g_ptr_array_unref(context->uncut);
+    g_free(context->first_scope);
+    verdict_cache_free(context->judge.cache);
+    g_async_queue_unref(context->judge.gate);
+    g_mutex_clear(&context->lock);
 }
 
 Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
@@ -158,34 +173,29 @@ Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
     const Flag *standard = invocation_find_flag(invocation, "std");
     g_autoptr(FrontEnd) front_end = front_end_new(standard ? standard->value : "c++17");
     g_autoptr(Reduction) result = reduction_new(invocation);
-    g_autoptr(Gate) cores = gate_new(options->jobs);
-    Context context = {result,
-                       options,
-                       .uncut = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref),
-                       .cache = verdict_cache_open(options->cache_path),
-                       .front_end = front_end,
-                       .cores = cores,
-                       .checkpoint = checkpoint,
-                       .other_stacks = words_new(),
-                       .checkpoint_data = data,
-                       .began = g_get_monotonic_time(),
-                       .compiles_before = compile_count()};
+    Context context = {
+        result,
+        options,
+        .uncut = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref),
+        .judge = {NULL, gate_new(options->jobs), verdict_cache_open(options->cache_path)},
+        .front_end = front_end,
+        .checkpoint = checkpoint,
+        .checkpoint_data = data,
+        .began = g_get_monotonic_time(),
+        .compiles_before = compile_count()};
 
     g_mutex_init(&context.lock);
 
-    bool is_done = reproduce(&context, error) &&
-                   (result->failure->kind == OUTCOME_COMPILES || take_routes(&context, error));
+    bool is_done = reproduce(&context, error);
+    context.judge.failure = result->failure;
+    is_done = is_done &&
+              (context_outcome(&context)->kind == OUTCOME_COMPILES || take_routes(&context, error));
     context_count(&context);
-    g_clear_pointer(&context.original, compilation_free);
-    g_clear_pointer(&context.lines, line_map_free);
-    g_clear_pointer(&context.expansion, expansion_free);
-    g_clear_pointer(&context.facts, facts_unref);
-    g_ptr_array_unref(context.uncut);
-    g_free(context.first_scope);
-    verdict_cache_free(context.cache);
-    if (is_done)
-        result->failure->other_stacks = words_copy(context.other_stacks);
-    g_ptr_array_unref(context.other_stacks);
-    g_mutex_clear(&context.lock);
+    if (front_end_dropouts(front_end) > 0)
+        words_addf(result->notes,
+                   "libclang left %u of our questions without an answer, so the reproducer may be "
+                   "larger than it need be, or not valid code",
+                   front_end_dropouts(front_end));
+    context_clear(&context);
     return is_done ? g_steal_pointer(&result) : NULL;
 }

@@ -1,27 +1,23 @@
 /* From a failing command to verified reproducers: reproduce, isolate, reduce, finish. */
 #pragma once
 
-#include "cuda/compile.h"
+#include "judge/judge.h"
 #include "reducer/search.h"
 
 typedef struct {
     guint jobs;
     double time_limit_seconds; /* 0: until the gains dry up */
-    CompileOptions compile;    /* the limits, with defaults filled in, and --match */
-    Words *control;            /* a command that every candidate must pass; may be NULL */
-    char *test_script;         /* absolute; may be NULL */
-    char *cache_path;          /* verdicts are read from and added to this file; may be NULL */
+    Criteria criteria;
+    char *cache_path;  /* verdicts are read from and added to this file; may be NULL */
     bool skips_needed; /* nobody will read Reduction.needed, so rewriting may start at once */
     guint attempts;    /* how often to compile before a flaky failure counts as absent */
 } ReductionOptions;
 
-/* A file that fails by itself, in an empty folder. */
+/* A program that fails by itself, in an empty folder. */
 typedef struct {
-    char *name;             /* "repro.cu" */
-    char *text;             /* as it is written, with the first comment that gives the command */
-    Invocation *invocation; /* its flags are report.json's "args" */
-    /* For a failure that needs several files, the others: names and texts. Otherwise empty. */
-    Words *other_names, *other_texts;
+    /* Its first file is "repro.cu" or the like, and opens with a comment that gives the command.
+     * Few failures need a second. */
+    Program *program;
     guint tokens;
     bool verified; /* with the plain compiler; false while the run goes on */
     /* For a hang: the CPU time that it takes, or with `was_stopped`, after which it was stopped. */
@@ -47,10 +43,10 @@ typedef struct {
 } SideFailure;
 
 typedef struct {
-    Invocation *invocation;   /* the user's command */
-    Outcome *failure;         /* how it ends. With OUTCOME_COMPILES, nothing below is filled in */
-    guint attempts, failures; /* of the unchanged input; they differ when the failure is flaky */
-    Words *user_files;        /* absolute: the inputs, then the user's own headers that they read */
+    Invocation *invocation; /* the user's command */
+    Failure *
+        failure; /* when its outcome is OUTCOME_COMPILES, nothing below the snapshot is filled in */
+    Program *snapshot; /* the inputs, and the user's own headers that they read */
     guint original_lines, original_tokens;
 
     Reproducer *repro;        /* repro.cu; repro.ptx when the input is PTX */
@@ -68,6 +64,7 @@ typedef struct {
      * first guess at what the user's files need in order to fail. */
     GPtrArray *needed;
 
+    Words *notes;       /* for the user */
     bool stopped_early; /* by --time-limit or a signal */
     double seconds, compiler_seconds, libclang_seconds;
     guint compiles;
@@ -79,7 +76,7 @@ typedef struct {
  * or a culprit to show. */
 typedef void (*Checkpoint)(const Reduction *so_far, void *data);
 
-/* Compiles the user's command and fills in `invocation`, `failure` and `user_files`. A failure that
+/* Compiles the user's command and fills in `invocation`, `failure` and `snapshot`. A failure that
  * is the machine's fault is an ERROR_MACHINE. Then reduces, unless it compiles. After a signal it
  * returns the best so far, or ERROR_INTERRUPTED when there is none. */
 Reduction *reduce(const Invocation *invocation, const ReductionOptions *options,
@@ -91,18 +88,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reduction, reduction_free)
 /* `code` gets the first comment. Copies its arguments. */
 Reproducer *reproducer_new(const char *name, const char *code, const Invocation *invocation);
 
+/* `code` after that comment. */
+char *reproducer_text(Tool tool, const Words *arguments, const char *code);
 #define REPRODUCER_HEADER_LINES 1
 
 /* A unit that is empty is left out. */
 Reproducer *reproducer_of_source(const char *name, const Source *source,
                                  const Invocation *invocation);
-
-/* A new folder that holds its files. */
-Scratch *reproducer_unpack(const Reproducer *reproducer, GError **error);
-
-/* Compiles it in an empty folder, with `toolkit` in place of its own unless that is NULL. */
-Outcome *reproducer_compile(const Reproducer *reproducer, const Toolkit *toolkit,
-                            const CompileOptions *options, GError **error);
 
 void reproducer_free(Reproducer *reproducer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reproducer, reproducer_free)

@@ -12,10 +12,10 @@
 #include <glib/gstdio.h>
 
 /* A flaky failure is looked for only while that is cheap, and measured once it is seen. */
-#define SPARE_SECONDS 0.4
-#define SPARE_ATTEMPTS 20
+#define SPARE_TOKENS 200000
 #define STEADY_AFTER 6
 #define MEASURING_ATTEMPTS 30
+#define EDIT_LIMIT 3
 
 /* cicc 12.0 to 13.5 write to this file only after their front end has found no error. */
 static bool fails_behind_front_end(const Step *step)
@@ -26,11 +26,17 @@ static bool fails_behind_front_end(const Step *step)
     return path && step->stage == STAGE_CICC && g_stat(path, &file) == 0 && file.st_size > 0;
 }
 
+static CompileOptions first_options(const Context *context)
+{
+    return (CompileOptions){context->options->criteria.limits, context->options->criteria.match};
+}
+
 static bool compile_until_it_fails(Context *context, GError **error)
 {
     Reduction *result = context->result;
-    CompileOptions options = context->options->compile;
-    double busy_before = compile_busy_seconds();
+    const Criteria *criteria = &context->options->criteria;
+    CompileOptions options = first_options(context);
+    Budget spare = {.most_tokens = SPARE_TOKENS};
 
     options.jobs = context->options->jobs;
     do {
@@ -38,15 +44,49 @@ static bool compile_until_it_fails(Context *context, GError **error)
         context->original = compile(result->invocation, &options, error);
         if (!context->original || !interrupt_check(error))
             return false;
-        result->attempts++;
-    } while (!context->original->failed && !context->options->test_script &&
-             (result->attempts < context->options->attempts ||
-              (result->attempts < SPARE_ATTEMPTS && context_seconds(context) < SPARE_SECONDS)));
-    context->compile_seconds = (compile_busy_seconds() - busy_before) / result->attempts;
-    result->failure = outcome_copy(context->original->outcome);
-    result->failures = context->original->failed != NULL;
+        budget_spend(&spare, context->original->outcome);
+    } while (!context->original->failed && !method_for(criteria)->finding &&
+             (spare.compiles < context->options->attempts || !budget_is_spent(&spare)));
+    g_clear_pointer(&result->failure, failure_free);
+    result->failure = failure_new(result->invocation, criteria, context->original->outcome);
+    result->failure->attempts = spare.compiles;
+    result->failure->failures = context_outcome(context)->kind != OUTCOME_COMPILES;
     context->is_behind_front_end = fails_behind_front_end(context->original->failed);
     return true;
+}
+
+/* A file whose time lies in the future has not been edited. */
+static const char *file_edited_since(const Program *snapshot, gint64 moment)
+{
+    for (guint i = 0; i < snapshot->paths->len; i++) {
+        GStatBuf file = {0};
+
+        g_stat(words_at(snapshot->paths, i), &file);
+
+        gint64 written = file.st_mtim.tv_sec * G_USEC_PER_SEC + file.st_mtim.tv_nsec / 1000;
+        if (written > moment && written <= g_get_real_time())
+            return words_at(snapshot->paths, i);
+    }
+    return NULL;
+}
+
+/* Only the compile tells which files the snapshot needs, and it must hold what that has read. */
+static bool compile_and_take_snapshot(Context *context, GError **error)
+{
+    for (guint tries = 1;; tries++) {
+        gint64 began = g_get_real_time();
+
+        if (!compile_until_it_fails(context, error))
+            return false;
+        places_take_snapshot(context);
+
+        const char *edited = file_edited_since(context->result->snapshot, began);
+        if (!edited)
+            return true;
+        if (tries == EDIT_LIMIT)
+            return error_set(error, ERROR_INPUT, "%s keeps changing while it is compiled", edited);
+        places_drop_snapshot(context);
+    }
 }
 
 typedef struct {
@@ -55,68 +95,68 @@ typedef struct {
     Words *texts;
     gint failures;
     GError *illness;
-} Inquiry;
+} Examination;
 
 static void run_again(G_GNUC_UNUSED guint index, void *data)
 {
-    Inquiry *inquiry = data;
-    const CompileOptions *options = &inquiry->context->options->compile;
+    Examination *examination = data;
+    CompileOptions options = first_options(examination->context);
     g_autoptr(Outcome) outcome =
-        shortcut_run(inquiry->shortcut, inquiry->texts, options, options->limits, NULL);
+        shortcut_run(examination->shortcut, examination->texts, &options, options.limits, NULL);
 
     if (outcome->kind != OUTCOME_COMPILES)
-        g_atomic_int_inc(&inquiry->failures);
+        g_atomic_int_inc(&examination->failures);
 }
 
 static void check_health_or_run_again(guint index, void *data)
 {
-    Inquiry *inquiry = data;
-    const Reduction *result = inquiry->context->result;
+    Examination *examination = data;
+    const Reduction *result = examination->context->result;
+    CompileOptions options = first_options(examination->context);
 
     if (index == 0)
-        health_check(result->invocation, result->failure, &inquiry->context->options->compile,
-                     &inquiry->illness);
+        health_check(result->invocation, result->failure->outcome, &options, &examination->illness);
     else
         run_again(index, data);
 }
 
 /* Whether the machine is at fault, and how often the failing step fails, side by side. */
-static bool inquire(Context *context, guint least_repeats, GError **error)
+static bool examine_failure(Context *context, guint least_repeats, GError **error)
 {
-    Reduction *result = context->result;
+    Failure *failure = context->result->failure;
     const Step *failed = context->original->failed;
-    OutcomeKind kind = result->failure->kind;
+    OutcomeKind kind = failure->outcome->kind;
     g_autoptr(Shortcut) shortcut = shortcut_of_step(context->original->plan, failed);
     g_autoptr(Words) texts = words_new();
-    Inquiry inquiry = {context, shortcut, texts};
+    Examination examination = {context, shortcut, texts};
     char *text = NULL;
     guint repeats = 0;
 
-    if ((kind == OUTCOME_CRASH || kind == OUTCOME_ICE || result->attempts > 1) &&
-        failed->stage >= STAGE_CUDAFE && failed->stage <= STAGE_PTXAS && failed->input &&
+    if ((kind == OUTCOME_CRASH || kind == OUTCOME_ICE || failure->attempts > 1) &&
+        stage_has(failed->stage, IN_PASS) && failed->stage != STAGE_PREPROCESS && failed->input &&
         g_file_get_contents(failed->input, &text, NULL, NULL)) {
         g_ptr_array_add(texts, text);
-        repeats = (guint)CLAMP(SPARE_SECONDS / (result->failure->cpu_seconds + 0.01), least_repeats,
-                               STEADY_AFTER);
+        repeats =
+            (guint)CLAMP(SPARE_TOKENS / tokens_of_step(strlen(text)), least_repeats, STEADY_AFTER);
     }
-    parallel_for(1 + repeats, context->options->jobs, check_health_or_run_again, &inquiry);
-    if (inquiry.illness) {
-        g_propagate_error(error, inquiry.illness);
+    parallel_for(1 + repeats, context->options->jobs, check_health_or_run_again, &examination);
+    if (examination.illness) {
+        g_propagate_error(error, examination.illness);
         return false;
     }
-    if (repeats && (result->attempts > 1 || (guint)inquiry.failures < repeats)) {
-        parallel_for(MEASURING_ATTEMPTS, context->options->jobs, run_again, &inquiry);
+    if (repeats && (failure->attempts > 1 || (guint)examination.failures < repeats)) {
+        parallel_for(MEASURING_ATTEMPTS, context->options->jobs, run_again, &examination);
         repeats += MEASURING_ATTEMPTS;
     }
-    result->attempts += repeats;
-    result->failures += inquiry.failures;
+    failure->attempts += repeats;
+    failure->failures += examination.failures;
     return interrupt_check(error);
 }
 
 static bool check_match(const Context *context, GError **error)
 {
-    const GRegex *match = context->options->compile.match;
-    const Outcome *failure = context->result->failure;
+    const GRegex *match = context->options->criteria.match;
+    const Outcome *failure = context_outcome(context);
 
     if (!match || g_regex_match(match, failure->log, 0, NULL) ||
         g_regex_match(match, failure->message, 0, NULL))
@@ -127,29 +167,22 @@ static bool check_match(const Context *context, GError **error)
 
 bool reproduce(Context *context, GError **error)
 {
-    Reduction *result = context->result;
-
     progress_update("compiling");
     if (first_compile_recall(context)) {
-        places_find_user_files(context);
+        places_take_snapshot(context);
         return true;
     }
-    if (!compile_until_it_fails(context, error))
+    if (!compile_and_take_snapshot(context, error))
         return false;
-    places_find_user_files(context);
-    if (context->options->test_script && !context->original->failed) {
-        outcome_free(result->failure);
-        result->failure = outcome_new(OUTCOME_REJECT, "the test script finds it interesting");
-        result->failure->stage = STAGE_HOST;
-        result->failures = result->attempts;
-    }
-    if (context->options->test_script || !context->original->failed)
+
+    const Outcome *outcome = context_outcome(context);
+    if (!context_runs_command(context) || !context->original->failed)
         return true;
-    if (!inquire(context, result->attempts > 1, error))
+    if (!examine_failure(context, context->result->failure->attempts > 1, error))
         return false;
-    if (result->failure->kind == OUTCOME_UNKNOWN)
+    if (outcome->kind == OUTCOME_UNKNOWN)
         return error_set(error, ERROR_MACHINE, "the result of %s is unknown: %s",
-                         stage_name(result->failure->stage), result->failure->message);
+                         stage_name(outcome->stage), outcome->message);
     if (!check_match(context, error))
         return false;
     first_compile_store(context);
@@ -158,8 +191,8 @@ bool reproduce(Context *context, GError **error)
 
 bool reproduce_finds_flakiness(Context *context)
 {
-    const Reduction *result = context->result;
+    const Failure *failure = context->result->failure;
 
-    return result->attempts < STEADY_AFTER && inquire(context, STEADY_AFTER / 2, NULL) &&
-           result->failures < result->attempts;
+    return failure->attempts < STEADY_AFTER && examine_failure(context, STEADY_AFTER / 2, NULL) &&
+           failure->failures < failure->attempts;
 }

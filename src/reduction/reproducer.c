@@ -4,20 +4,22 @@
 #include "reducer/units.h"
 #include "sys/files.h"
 
-static char *with_header(const Reproducer *repro, const char *code)
+char *reproducer_text(Tool tool, const Words *arguments, const char *code)
 {
-    g_autoptr(Words) command = invocation_command(repro->invocation);
-
-    g_free(command->pdata[0]);
-    command->pdata[0] = g_strdup(repro->invocation->tool == TOOL_PTXAS  ? "ptxas"
-                                 : repro->invocation->tool == TOOL_NVCC ? "nvcc"
-                                                                        : "ptxbisect --nvrtc");
+    g_autofree char *line = words_quote(arguments);
 
     /* ptxas 12.8 to 13.0 refuse a comment that is not ASCII, and a newline would end it. */
-    g_autofree char *line = words_quote(command);
     for (char *at = line; *at; at++)
         *at = (char)(g_ascii_isprint(*at) ? *at : '?');
-    return g_strdup_printf("// %s\n%s", line, code);
+    return g_strdup_printf("// %s %s\n%s", tool_command(tool), line, code);
+}
+
+static char *with_header(const Invocation *invocation, const char *code)
+{
+    g_autoptr(Words) arguments = invocation_command(invocation);
+
+    g_ptr_array_remove_index(arguments, 0);
+    return reproducer_text(invocation->tool, arguments, code);
 }
 
 static Reproducer *reproducer_of_units(const char *name, const Words *codes,
@@ -25,19 +27,13 @@ static Reproducer *reproducer_of_units(const char *name, const Words *codes,
 {
     Reproducer *repro = g_new0(Reproducer, 1);
     g_autofree char *stem = path_stem(name);
+    g_autoptr(Words) names = words_of(name, NULL);
 
-    repro->name = g_strdup(name);
-    repro->invocation = invocation_copy(invocation);
-    repro->other_names = words_new();
-    repro->other_texts = words_new();
-    for (guint i = 1; i < codes->len; i++) {
-        words_addf(repro->other_names, "%s-%u%s", stem, i + 1, name + strlen(stem));
-        words_add(repro->other_texts, words_at(codes, i));
-    }
-    g_ptr_array_set_size(repro->invocation->inputs, 0);
-    words_add(repro->invocation->inputs, name);
-    words_extend(repro->invocation->inputs, repro->other_names);
-    repro->text = with_header(repro, words_at(codes, 0));
+    for (guint i = 1; i < codes->len; i++)
+        words_addf(names, "%s-%u%s", stem, i + 1, name + strlen(stem));
+    repro->program = program_new(invocation, names, codes);
+    g_free(repro->program->texts->pdata[0]);
+    repro->program->texts->pdata[0] = with_header(repro->program->invocation, words_at(codes, 0));
     return repro;
 }
 
@@ -67,45 +63,8 @@ Reproducer *reproducer_of_source(const char *name, const Source *source,
     return repro;
 }
 
-Scratch *reproducer_unpack(const Reproducer *repro, GError **error)
-{
-    g_autoptr(Scratch) scratch = scratch_new(error);
-
-    for (guint i = 0; scratch && i <= repro->other_names->len; i++) {
-        g_autofree char *path =
-            scratch_file(scratch, i ? words_at(repro->other_names, i - 1) : repro->name);
-
-        if (!file_write_scratch(path, i ? words_at(repro->other_texts, i - 1) : repro->text, error))
-            return NULL;
-    }
-    return g_steal_pointer(&scratch);
-}
-
-Outcome *reproducer_compile(const Reproducer *repro, const Toolkit *toolkit,
-                            const CompileOptions *options, GError **error)
-{
-    g_autoptr(Scratch) scratch = reproducer_unpack(repro, error);
-
-    if (!scratch)
-        return NULL;
-
-    g_autoptr(Invocation) invocation = invocation_copy(repro->invocation);
-    g_free(invocation->directory);
-    invocation->directory = g_strdup(scratch->path);
-    g_ptr_array_set_size(invocation->inputs, 0);
-    words_add(invocation->inputs, repro->name);
-    words_extend(invocation->inputs, repro->other_names);
-    if (toolkit)
-        invocation_set_toolkit(invocation, toolkit);
-    return compile_outcome(invocation, options, error);
-}
-
 void reproducer_free(Reproducer *repro)
 {
-    g_free(repro->name);
-    g_free(repro->text);
-    invocation_free(repro->invocation);
-    g_ptr_array_unref(repro->other_names);
-    g_ptr_array_unref(repro->other_texts);
+    program_free(repro->program);
     g_free(repro);
 }

@@ -4,11 +4,11 @@
 #include "reduction/routes.h"
 
 #include "reduction/directive.h"
-#include "reduction/finish.h"
-#include "reduction/flatten.h"
+#include "reduction/inline_headers.h"
 #include "reduction/invocations.h"
 #include "reduction/locate.h"
 #include "reduction/places.h"
+#include "reduction/verification.h"
 #include "sys/files.h"
 
 /* What the search may start from, the smallest first. */
@@ -23,17 +23,16 @@ typedef enum {
 static bool is_ptx(const Context *context)
 {
     return context->result->invocation->tool == TOOL_PTXAS ||
-           g_str_has_suffix(words_at(context->result->user_files, 0), ".ptx");
+           g_str_has_suffix(words_at(context->result->snapshot->paths, 0), ".ptx");
 }
 
 static void add_headers_to_diagnosed(Context *context, Words *headers)
 {
-    const Outcome *failure = context->result->failure;
+    const Outcome *failure = context_outcome(context);
     g_autoptr(GPtrArray) way = places_new();
 
     if (failure->stage != STAGE_PREPROCESS || !failure->file)
         return;
-    context_expansion(context);
     places_add(way, context, failure->file, failure->line);
     inclusions_of(context->original, ((const Place *)way->pdata[0])->path, way);
     for (guint i = 0; i < way->len; i++)
@@ -42,21 +41,23 @@ static void add_headers_to_diagnosed(Context *context, Words *headers)
 
 static Source *read_input(Context *context, Start start, GError **error)
 {
-    const char *path = words_at(context->result->user_files, 0);
+    const char *path = words_at(context->result->snapshot->paths, 0);
+    const char *text = words_at(context->result->snapshot->texts, 0);
     g_autoptr(Words) headers = words_new();
 
     if (start == START_DIRECTIVE)
         return directive_alone(context);
-    if (is_ptx(context)) {
-        g_autofree char *text = file_read_text(path, error);
-
-        return text ? source_lex(LANGUAGE_PTX, text, path) : NULL;
-    }
-    if (start == START_OWN_HEADERS || !context->headers_are_bulk)
-        words_extend(headers, context->result->user_files);
+    if (is_ptx(context) && text)
+        return source_lex(LANGUAGE_PTX, text, path);
+    if (start == START_OWN_HEADERS || (start == START_FEW_HEADERS && !context->headers_are_bulk))
+        words_extend(headers, context->result->snapshot->paths);
     if (start != START_INPUTS_ALONE)
         add_headers_to_diagnosed(context, headers);
-    return flatten_inputs(context, headers, error);
+    /* Where there are no headers, libclang need not be asked about them. */
+    if (context->result->snapshot->paths->len == context->result->invocation->inputs->len &&
+        !context_outcome(context)->file)
+        g_ptr_array_set_size(headers, 0);
+    return inputs_with_headers(context, headers, error);
 }
 
 static const char *name_for(const Source *source)
@@ -67,7 +68,7 @@ static const char *name_for(const Source *source)
 void keep_unreduced(Context *context)
 {
     g_autoptr(Source) source = read_input(context, START_INPUTS_ALONE, NULL);
-    g_autoptr(Invocation) plain = invocation_for_anywhere(context);
+    g_autoptr(Invocation) plain = invocation_for_anywhere(context, true);
 
     if (source) {
         context->result->original_tokens = source_size(source);
@@ -78,41 +79,44 @@ void keep_unreduced(Context *context)
 static RouteResult reduce_from(Context *context, const Source *whole, const Invocation *plain)
 {
     GError *error = NULL;
-    g_auto(Trial) trial = {context, plain, name_for(whole), .is_main = true};
+    g_auto(Route) route = {context, plain, name_for(whole), .is_main = true};
     Verdict verdict = VERDICT_UNKNOWN;
-    g_autoptr(Source) resumed = trial_resumed_source(&trial, whole);
+    g_autoptr(Source) resumed = route_resumed_source(&route, whole);
     const Source *first = resumed ? resumed : whole;
-    g_autoptr(Outcome) outcome = trial_reproduce(&trial, first, &verdict, NULL);
+    g_autoptr(Outcome) outcome = route_reproduce(&route, first, &verdict, NULL);
     g_autoptr(Source) start =
-        verdict == VERDICT_SAME ? trial_begin(&trial, first, outcome, &error) : NULL;
+        verdict == VERDICT_SAME ? route_begin(&route, first, outcome, &error) : NULL;
 
     if (error)
         context_trouble(context, error);
     if (!start)
         return ROUTE_NOT_TAKEN;
 
-    g_autoptr(Source) last = trial_search(&trial, start, (SearchOptions){.zones = 1 << ZONE_USER});
-    Reproducer *repro = finish_source(context, trial.name, last, plain);
+    g_autoptr(Source) last = source_ref(start);
+    route_advance(&route, &last, PHASE_FILES);
+
+    Reproducer *repro = verified_reproducer(context, route.name, last, plain);
     places_note_needed(context, last, 0);
-    trial_name_culprits(&trial, last);
+    route_name_culprits(&route, last);
     if (repro)
         context_keep(context, repro);
     return repro ? ROUTE_DONE : ROUTE_UNCONFIRMED;
 }
 
-RouteResult route_files(Context *context)
+RouteResult take_files_route(Context *context)
 {
     RouteResult result = ROUTE_NOT_TAKEN;
     guint last_count = G_MAXUINT;
 
-    if (context->result->failure->stage == STAGE_PREPROCESS)
-        context_expansion(context);
     locate_say_rejection(context, NULL);
     for (Start start = 0; start < START_COUNT && result == ROUTE_NOT_TAKEN; start++) {
         GError *error = NULL;
         g_autoptr(Source) whole = read_input(context, start, &error);
-        g_autoptr(Invocation) plain = start == START_DIRECTIVE ? invocation_for_repro(context)
-                                                               : invocation_for_anywhere(context);
+        g_autoptr(Invocation) plain =
+            start == START_DIRECTIVE
+                ? invocation_for_repro(context)
+                : invocation_for_anywhere(context,
+                                          start == START_INPUTS_ALONE || context->headers_are_bulk);
 
         if (error)
             context_trouble(context, error);

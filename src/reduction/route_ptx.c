@@ -1,49 +1,49 @@
 #include "reduction/routes.h"
 
-#include "reduction/finish.h"
 #include "reduction/invocations.h"
 #include "reduction/locate.h"
 #include "reduction/places.h"
-#include "reduction/trial.h"
+#include "reduction/route.h"
+#include "reduction/verification.h"
 #include "sys/files.h"
 #include "sys/text.h"
 
-Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, double max_seconds)
+Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, PhaseId phase)
 {
     g_autoptr(Shortcut) shortcut =
         shortcut_of_step(context->original->plan, context->original->failed);
     g_autoptr(Invocation) plain = invocation_for_ptx(context);
-    g_auto(Trial)
-        trial = {context, plain, "repro.ptx", shortcut, is_main, .start_is_kept = is_main};
+    g_auto(Route)
+        route = {context, plain, "repro.ptx", shortcut, is_main, .start_is_kept = is_main};
     GError *error = NULL;
     Verdict verdict;
-    g_autoptr(Source) resumed = trial_resumed_source(&trial, ptx);
+    g_autoptr(Source) resumed = route_resumed_source(&route, ptx);
     const Source *first = resumed ? resumed : ptx;
-    g_autoptr(Outcome) outcome = trial_reproduce(&trial, first, &verdict, NULL);
+    g_autoptr(Outcome) outcome = route_reproduce(&route, first, &verdict, NULL);
 
-    trial.start_is_kept &= !resumed;
+    route.start_is_kept &= !resumed;
 
     g_autoptr(Source) start =
-        verdict == VERDICT_SAME ? trial_begin(&trial, first, outcome, &error) : NULL;
+        verdict == VERDICT_SAME ? route_begin(&route, first, outcome, &error) : NULL;
     if (error)
         context_trouble(context, error);
     if (!start)
         return NULL;
 
-    Source *reduced = trial_search(
-        &trial, start, (SearchOptions){.zones = 1 << ZONE_USER, .max_seconds = max_seconds});
+    Source *reduced = g_steal_pointer(&start);
+    route_advance(&route, &reduced, phase);
     if (is_main) {
         locate_in_given_ptx(context, ptx, reduced);
-        trial_name_culprits(&trial, reduced);
+        route_name_culprits(&route, reduced);
     }
     return reduced;
 }
 
-Reproducer *finish_ptx(Context *context, const Source *ptx)
+Reproducer *verified_ptx(Context *context, const Source *ptx)
 {
     g_autoptr(Invocation) plain = invocation_for_ptx(context);
 
-    return finish_source(context, "repro.ptx", ptx, plain);
+    return verified_reproducer(context, "repro.ptx", ptx, plain);
 }
 
 static bool tokens_are_ascii(const Source *ptx)
@@ -59,10 +59,14 @@ static bool tokens_are_ascii(const Source *ptx)
 static Source *read_ptx(const Context *context, GError **error)
 {
     const char *path = context->original->failed->input;
-    g_autofree char *text = file_read_text(path, error);
+    g_autofree char *text = program_read(context->result->snapshot, path);
+
+    if (!text)
+        text = file_read_text(path, error);
+
     g_autoptr(Source) ptx = text ? source_lex(LANGUAGE_PTX, text, path) : NULL;
     g_autofree char *line =
-        text_capture(context->result->failure->log, "Unexpected non-ASCII character .*line (\\d+)");
+        text_capture(context_outcome(context)->log, "Unexpected non-ASCII character .*line (\\d+)");
 
     if (!ptx || !line || !tokens_are_ascii(ptx))
         return g_steal_pointer(&ptx);
@@ -73,7 +77,7 @@ static Source *read_ptx(const Context *context, GError **error)
     return NULL;
 }
 
-RouteResult route_ptx(Context *context)
+RouteResult take_ptx_route(Context *context)
 {
     GError *error = NULL;
     g_autoptr(Source) ptx = read_ptx(context, &error);
@@ -88,8 +92,8 @@ RouteResult route_ptx(Context *context)
     context_keep(context, reproducer_of_source("repro.ptx", ptx, plain));
     locate_in_given_ptx(context, ptx, NULL);
 
-    g_autoptr(Source) reduced = reduce_ptx(context, ptx, true, 0);
-    Reproducer *repro = reduced ? finish_ptx(context, reduced) : NULL;
+    g_autoptr(Source) reduced = reduce_ptx(context, ptx, true, PHASE_PTX);
+    Reproducer *repro = reduced ? verified_ptx(context, reduced) : NULL;
     if (reduced)
         places_note_needed(context, reduced, 0);
     if (repro)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reduction/context.h"
+#include "reduction/phases.h"
 
 typedef enum {
     ROUTE_DONE,        /* `repro` is verified, or the run had to stop */
@@ -10,21 +11,20 @@ typedef enum {
 } RouteResult;
 
 /* The fast path: text preprocessed once, and only the steps up to the failing one. */
-RouteResult route_preprocessed(Context *context);
+RouteResult take_preprocessed_route(Context *context);
 
 /* For PTX that the user gave, which it makes the first reproducer. */
-RouteResult route_ptx(Context *context);
+RouteResult take_ptx_route(Context *context);
 
 /* The user's real files under the real command, or under the user's test. */
-RouteResult route_files(Context *context);
+RouteResult take_files_route(Context *context);
 
-/* Reduces PTX on which the failing ptxas step fails, for at most `max_seconds` unless that is 0.
- * Returns NULL when it does not fail. */
-Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, double max_seconds);
+/* Reduces PTX on which the failing ptxas step fails. Returns NULL when it does not fail. */
+Source *reduce_ptx(Context *context, const Source *ptx, bool is_main, PhaseId phase);
 
 /* The result of that as a verified reproducer, or NULL. */
-Reproducer *finish_ptx(Context *context, const Source *ptx);
+Reproducer *verified_ptx(Context *context, const Source *ptx);
 
-/* Makes the user's files, joined into one, the first reproducer: there is then one at any moment.
+/* Makes the user's input the first reproducer: there is then one at any moment.
  */
 void keep_unreduced(Context *context);

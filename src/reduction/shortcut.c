@@ -179,8 +179,12 @@ static Outcome *run_ptxas_once(const Rerun *rerun, const Step *step, const char 
     g_mutex_lock(&shortcut->lock);
     const Outcome *known = g_hash_table_lookup(shortcut->ptx_outcomes, key);
     g_mutex_unlock(&shortcut->lock);
-    if (known)
-        return outcome_copy(known);
+    if (known) {
+        Outcome *copy = outcome_copy(known);
+
+        copy->tokens = 0;
+        return copy;
+    }
 
     Outcome *outcome = run_step(rerun, step);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shortcut->lock);
@@ -231,7 +235,7 @@ static Outcome *run_unit(Rerun rerun, const GPtrArray *steps, const char *text, 
     for (guint i = 0; i < steps->len && (!outcome || outcome->kind == OUTCOME_COMPILES); i++) {
         const Step *step = steps->pdata[i];
         g_autofree char *path = input_of(&rerun, step), *generated = NULL;
-        double earlier_seconds = outcome ? outcome_cost(outcome) : 0;
+        guint64 earlier_tokens = outcome ? outcome->tokens : 0;
 
         g_clear_pointer(&outcome, outcome_free);
         if (i + 1 == steps->len && !rerun.shortcut->link)
@@ -239,7 +243,7 @@ static Outcome *run_unit(Rerun rerun, const GPtrArray *steps, const char *text, 
         if (i > 0 && step->stage == STAGE_PTXAS && !rerun.shortcut->link)
             g_file_get_contents(path, &generated, NULL, NULL);
         outcome = generated ? run_ptxas_once(&rerun, step, generated) : run_step(&rerun, step);
-        outcome->earlier_seconds = earlier_seconds;
+        outcome->tokens += earlier_tokens;
         if (ptx && generated)
             *ptx = g_steal_pointer(&generated);
     }

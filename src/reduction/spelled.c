@@ -36,7 +36,7 @@ static const char *line_of(Lookup *lookup, const char *path, guint line)
     GPtrArray *lines = g_hash_table_lookup(lookup->files, path);
 
     if (!lines) {
-        g_autofree char *text = file_read_text(path, NULL);
+        g_autofree char *text = program_read(lookup->context->result->snapshot, path);
         g_auto(GStrv) split = g_strsplit(text ? text : "", "\n", -1);
 
         lines = words_from_strv(split);

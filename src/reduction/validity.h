@@ -8,6 +8,10 @@ typedef struct Validity Validity;
 /* NULL where later stages have accepted every candidate that fails so. */
 Validity *validity_new(const Context *context, const Source *start);
 
+/* For a failure that only the user's script can see, which may well rest on what the code computes.
+ * Candidates are files for `command`, and must bring no new undefined behaviour either. */
+Validity *validity_of_files(const Context *context, const Source *start, const Invocation *command);
+
 /* Any thread may ask. At first large candidates pass unread. */
 bool validity_holds(Validity *validity, const Source *candidate);
 

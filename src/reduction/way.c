@@ -47,7 +47,7 @@ static void add_edg_step(GPtrArray *way, const Context *context, const char *lin
     if (number)
         places_add(way, context,
                    g_str_has_prefix(rest, " of ") ? g_strchomp(rest + strlen(" of "))
-                                                  : context->result->failure->file,
+                                                  : context_outcome(context)->file,
                    number);
 }
 
@@ -62,7 +62,7 @@ static bool is_the_failures(const char *line, const Outcome *failure)
 
 GPtrArray *way_of_diagnostic(const Context *context)
 {
-    const Outcome *failure = context->result->failure;
+    const Outcome *failure = context_outcome(context);
     g_auto(GStrv) lines = g_strsplit(failure->file ? failure->log : "", "\n", -1);
     GPtrArray *way = places_new();
     guint at = 0;

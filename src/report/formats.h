@@ -1,8 +1,8 @@
 /* The ways to write a Report: one file of this folder for each. */
 #pragma once
 
+#include "judge/program.h"
 #include "report/report.h"
-#include "triage/triage.h"
 
 #define BUNDLE_NAME "bundle.tar.gz"
 
@@ -12,11 +12,8 @@ char *report_script(const Report *report);
 /* report.md */
 char *report_markdown(const Report *report);
 
-/* report.html. It shows the user's files, which it reads from where they lie. */
-char *report_html(const Report *report, const Words *user_files);
-
-/* bundle.tar.gz, from a report that is fit to share. It unpacks into one folder. */
-bool report_write_bundle(const Report *report, const char *path, GError **error);
+/* report.html. It shows the user's files. */
+char *report_html(const Report *report, const Program *snapshot);
 
 /* On standard output, in this order, each as soon as it is known. `folder` is the run folder. */
 void report_print_failure(const Report *report);
@@ -25,7 +22,11 @@ void report_print_culprit(const Report *report, const json_t *shown, bool is_fin
 void report_print_reproducer(const Report *report, const char *folder);
 /* The last of those in the report. */
 void report_print_workaround(const Report *report, const char *folder);
-void report_print_answer(const Report *report, Answer answer);
+/* These four may come in any order, and print nothing that the report lacks. */
+void report_print_rejection(const Report *report);
+void report_print_flags(const Report *report);
+void report_print_search(const Report *report); /* for a workaround */
+void report_print_toolkits(const Report *report);
 /* `spared` is the run folder where this run stood aside for an earlier result, or NULL. */
 void report_print_advice(const Report *report, const char *folder, const char *spared);
 void report_print_stats(const Report *report);

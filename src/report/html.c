@@ -4,11 +4,9 @@
 #include "report/listing.h"
 #include "report/page.h"
 #include "report/wording.h"
+#include "sys/embedded.h"
 
-static const char style[] =
-    LISTING_STYLE ".notice{margin:12px 0;padding:8px 12px;border-radius:6px}\n"
-                  ".matrices{display:flex;flex-wrap:wrap;gap:0 32px;align-items:flex-start}\n"
-                  "#summary th{width:1%}#summary table{width:100%}\n";
+EMBED(report_style, "src/report/report.css");
 
 static const char *class_of(const char *result)
 {
@@ -33,38 +31,39 @@ static void add_code_row(GString *page, const char *label, const char *text)
         page_add(page, "<tr><th>%s</th><td><code>%s</code></td></tr>\n", label, text);
 }
 
-static void add_findings(GString *page, const json_t *facts, bool on_path)
+static void add_findings(GString *page, const json_t *json, bool on_path)
 {
-    FOR_EACH_FACT (finding, facts, "findings") {
+    JSON_FOR_EACH (finding, json, "findings") {
         g_autofree char *place = phrase_place(finding);
 
-        if (json_is_true(fact(finding, "on_culprit_path")) == on_path)
+        if (json_is_true(json_at(finding, "on_culprit_path")) == on_path)
             page_add(page, "<p class=\"notice finding %s\"><b>%s</b> <code>%s</code> %s [%s]</p>\n",
                      on_path ? "bad" : "odd",
                      on_path ? "On the culprit's path, so the bug may be your own:"
                              : "Memory check:",
-                     place, fact_text(finding, "message"), fact_text(finding, "id"));
+                     place, json_text_at(finding, "message"), json_text_at(finding, "id"));
     }
 }
 
 static void add_notices(GString *page, const Report *report)
 {
-    const json_t *facts = report->facts;
-    g_autofree char *place = phrase_place(fact(facts, "rejection"));
+    const json_t *json = report->json;
+    g_autofree char *place = phrase_place(json_at(json, "rejection"));
     g_autoptr(Words) caveats = phrase_caveats(report);
-    g_autoptr(Words) notes = fact_words(facts, "notes");
+    g_autoptr(Words) notes = json_words_at(json, "notes");
 
-    if (fact_is(facts, "state", "stopped"))
+    if (json_text_is(json, "state", "stopped"))
         page_add(page, "<p class=\"notice odd\"><b>%s</b> --resume goes on.</p>\n",
-                 facts_are_reduced(facts) ? "The run was stopped, so answers may be missing."
-                                          : "The reduction is unfinished, so much of your source "
-                                            "may be left in the reproducer.");
-    add_findings(page, facts, true);
-    if (fact(facts, "rejection"))
-        page_add(page,
-                 "<p class=\"notice odd\"><b>Not a compiler bug.</b> <code>%s</code> %s %s</p>\n",
-                 place, fact_text(facts, "rejection.meaning"), fact_text(facts, "rejection.cure"));
-    add_findings(page, facts, false);
+                 report_json_is_reduced(json)
+                     ? "The run was stopped, so answers may be missing."
+                     : "The reduction is unfinished, so much of your source "
+                       "may be left in the reproducer.");
+    add_findings(page, json, true);
+    if (json_at(json, "rejection"))
+        page_add(
+            page, "<p class=\"notice odd\"><b>Not a compiler bug.</b> <code>%s</code> %s %s</p>\n",
+            place, json_text_at(json, "rejection.meaning"), json_text_at(json, "rejection.cure"));
+    add_findings(page, json, false);
     words_extend(caveats, notes);
     for (guint i = 0; i < caveats->len; i++)
         page_add(page, "<p class=\"dim\">Note: %s.</p>\n", words_at(caveats, i));
@@ -79,25 +78,25 @@ static void add_culprit(GString *page, const json_t *culprit)
         return;
     }
     page_add(page, "<tr><th>Culprit</th><td><a href=\"#culprit\"><code>%s</code></a>", place);
-    FOR_EACH_FACT (step, culprit, "reached_from") {
+    JSON_FOR_EACH (step, culprit, "reached_from") {
         g_autofree char *from = phrase_place(step);
 
         page_add(page, "<br>reached from <code>%s</code> <code>%s</code>", from,
-                 fact_text(step, "text"));
+                 json_text_at(step, "text"));
     }
     page_add(page, "</td></tr>\n");
 }
 
 static void add_summary(GString *page, const Report *report)
 {
-    const json_t *facts = report->facts;
+    const json_t *json = report->json;
     g_autofree char *reduction = phrase_reduction(report);
     g_autofree char *frequency = phrase_frequency(report);
     g_autofree char *slowness = phrase_slowness(report);
-    g_autoptr(Words) command = fact_words(facts, "command.words");
+    g_autoptr(Words) command = json_words_at(json, "command.words");
     g_autofree char *command_line = words_quote(command);
 
-    page_add(page, "<section id=\"summary\"><h1>%s</h1>\n", fact_text(facts, "failure.headline"));
+    page_add(page, "<section id=\"summary\"><h1>%s</h1>\n", json_text_at(json, "failure.headline"));
     page_add(page, "<p class=\"dim\">ptxbisect %s. This page shows your source", reduction);
     if (report_is_fit_to_file(report))
         page_add(page,
@@ -106,18 +105,18 @@ static void add_summary(GString *page, const Report *report)
     page_add(page, ".</p>\n");
     add_notices(page, report);
     page_add(page, "<table>\n");
-    add_culprit(page, json_array_get(fact(facts, "culprits"), 0));
+    add_culprit(page, json_array_get(json_at(json, "culprits"), 0));
     add_code_row(page, "Command", command_line);
-    add_code_row(page, "Signature", fact_text(facts, "failure.signature"));
-    add_code_row(page, "Stack", fact_text(facts, "failure.stack"));
+    add_code_row(page, "Signature", json_text_at(json, "failure.signature"));
+    add_code_row(page, "Stack", json_text_at(json, "failure.stack"));
     add_row(page, "Fails", frequency);
     add_row(page, "Reproducer takes", slowness);
     add_row(page, "Workaround", phrase_search(report));
-    add_row(page, "Needs", fact_text(facts, "flags.summary"));
-    add_row(page, "Toolkits", fact_text(facts, "versions.summary"));
-    FOR_EACH_FACT (other, facts, "other_failures")
+    add_row(page, "Needs", json_text_at(json, "flags.summary"));
+    add_row(page, "Toolkits", json_text_at(json, "versions.summary"));
+    JSON_FOR_EACH (other, json, "other_failures")
         page_add(page, "<tr><th>Also met</th><td>%s: <code>%s</code></td></tr>\n",
-                 fact_text(other, "failure.headline"), fact_text(other, "repro.file"));
+                 json_text_at(other, "failure.headline"), json_text_at(other, "repro.file"));
     page_add(page, "</table></section>\n");
 }
 
@@ -125,7 +124,7 @@ static void add_reproducers(GString *page, const Report *report)
 {
     page_add(page, "<section id=\"reproducer\"><h2>Reproducer</h2>\n");
     for (const char *const *key = reproducer_keys; *key; key++) {
-        g_autoptr(Words) files = entry_files(fact(report->facts, *key));
+        g_autoptr(Words) files = entry_files(json_at(report->json, *key));
 
         for (guint i = 0; i < files->len; i++)
             page_add(page, "<details%s><summary><code>%s</code></summary><pre>%s</pre></details>\n",
@@ -151,15 +150,14 @@ static void add_patch(GString *page, const char *patch)
 
 static void add_workarounds(GString *page, const Report *report)
 {
-    if (!json_array_size(fact(report->facts, "workarounds")))
+    if (!json_array_size(json_at(report->json, "workarounds")))
         return;
-    page_add(page,
-             "<section id=\"workarounds\"><h2>Workarounds</h2>\n<p class=\"dim\">With any one "
-             "of these your command compiles. Nobody ran the result.</p>\n");
-    FOR_EACH_FACT (workaround, report->facts, "workarounds") {
-        const char *patch = fact_text(workaround, "patch");
+    page_add(page, "<section id=\"workarounds\"><h2>Workarounds</h2>\n<p class=\"dim\">%s</p>\n",
+             phrase_proof(report));
+    JSON_FOR_EACH (workaround, report->json, "workarounds") {
+        const char *patch = json_text_at(workaround, "patch");
         g_autofree char *title = phrase_workaround(workaround);
-        g_autoptr(Words) args = fact_words(workaround, "args");
+        g_autoptr(Words) args = json_words_at(workaround, "args");
         g_autofree char *how = patch ? g_strdup(patch) : words_quote(args);
 
         page_add(page, "<details%s><summary>%s</summary><p><code>%s</code></p>",
@@ -173,44 +171,45 @@ static void add_workarounds(GString *page, const Report *report)
 
 static void add_result(GString *page, const json_t *trial, const char *key)
 {
-    page_add(page, "<td class=\"%s\" title=\"%s\">%s</td>", class_of(fact_text(trial, key)),
-             fact_text(trial, "detail"), phrase_result(fact_text(trial, key)));
+    page_add(page, "<td class=\"%s\" title=\"%s\">%s</td>", class_of(json_text_at(trial, key)),
+             json_text_at(trial, "detail"), phrase_result(json_text_at(trial, key)));
 }
 
 static void add_trials(GString *page, const json_t *flags, const char *key, const char *title)
 {
-    if (!json_array_size(fact(flags, key)))
+    if (!json_array_size(json_at(flags, key)))
         return;
     page_add(page, "<table id=\"%s\"><tr><th>%s</th><th>Reproducer</th></tr>\n", key, title);
-    FOR_EACH_FACT (trial, flags, key) {
-        page_add(page, "<tr><td>%s</td>", fact_text(trial, "setting"));
+    JSON_FOR_EACH (trial, flags, key) {
+        page_add(page, "<tr><td>%s</td>", json_text_at(trial, "setting"));
         add_result(page, trial, "result");
         page_add(page, "</tr>\n");
     }
     page_add(page, "</table>\n");
 }
 
-static void add_matrices(GString *page, const json_t *facts)
+static void add_matrices(GString *page, const json_t *json)
 {
-    if (!fact(facts, "flags"))
+    if (!json_at(json, "flags"))
         return;
     page_add(page,
              "<section><h2>Where it fails</h2><div class=\"matrices\">\n<table "
              "id=\"toolkits\"><tr><th>Toolkit</th><th>Reproducer</th><th>Original</th></tr>\n");
-    FOR_EACH_FACT (trial, facts, "toolkits") {
-        bool is_own = fact_is(trial, "version", fact_text(facts, "failure.toolkit"));
+    JSON_FOR_EACH (trial, json, "toolkits") {
+        bool is_own = json_text_is(trial, "version", json_text_at(json, "failure.toolkit"));
 
-        page_add(page, "<tr><td>%s%s</td>", fact_text(trial, "version"), is_own ? " (yours)" : "");
+        page_add(page, "<tr><td>%s%s</td>", json_text_at(trial, "version"),
+                 is_own ? " (yours)" : "");
         add_result(page, trial, "repro_result");
-        if (json_is_false(fact(trial, "original_tried")))
+        if (json_is_false(json_at(trial, "original_tried")))
             page_add(page, "<td class=\"none\">%s</td>", phrase_original(trial));
         else
             add_result(page, trial, "result");
         page_add(page, "</tr>\n");
     }
     page_add(page, "</table>\n");
-    add_trials(page, fact(facts, "flags"), "architectures", "Architecture");
-    add_trials(page, fact(facts, "flags"), "levels", "Optimisation");
+    add_trials(page, json_at(json, "flags"), "architectures", "Architecture");
+    add_trials(page, json_at(json, "flags"), "levels", "Optimisation");
     page_add(page, "</div></section>\n");
 }
 
@@ -219,13 +218,13 @@ static void add_history(GString *page, const json_t *stats)
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
     g_autoptr(Words) labels = words_new();
 
-    g_array_append_vals(points,
-                        &(ChartPoint){0, fact_count(stats, "original_tokens"), "the original"}, 1);
-    FOR_EACH_FACT (sample, stats, "history") {
-        words_addf(labels, "%u tokens after %u compiles", fact_count(sample, "tokens"),
-                   fact_count(sample, "compiles"));
+    g_array_append_vals(
+        points, &(ChartPoint){0, json_count_at(stats, "original_tokens"), "the original"}, 1);
+    JSON_FOR_EACH (sample, stats, "history") {
+        words_addf(labels, "%u tokens after %u compiles", json_count_at(sample, "tokens"),
+                   json_count_at(sample, "compiles"));
 
-        ChartPoint point = {fact_number(sample, "seconds"), fact_count(sample, "tokens"),
+        ChartPoint point = {json_number_at(sample, "seconds"), json_count_at(sample, "tokens"),
                             words_at(labels, sample_index)};
         g_array_append_val(points, point);
     }
@@ -241,20 +240,20 @@ static void add_environment(GString *page, const Report *report)
     page_add(page, "<section id=\"environment\"><h2>Environment</h2><table>\n");
     for (guint i = 0; i < rows->len; i += 2)
         add_row(page, words_at(rows, i), words_at(rows, i + 1));
-    add_row(page, "ptxbisect", fact_text(report->facts, "ptxbisect"));
+    add_row(page, "ptxbisect", json_text_at(report->json, "ptxbisect"));
     page_add(page, "</table></section>\n");
 }
 
-char *report_html(const Report *report, const Words *user_files)
+char *report_html(const Report *report, const Program *snapshot)
 {
-    GString *page = page_begin(fact_text(report->facts, "failure.headline"), style);
+    GString *page = page_begin(json_text_at(report->json, "failure.headline"), report_style);
 
     add_summary(page, report);
     add_reproducers(page, report);
     add_workarounds(page, report);
-    add_matrices(page, report->facts);
-    page_add_listings(page, report, user_files);
-    add_history(page, fact(report->facts, "stats"));
+    add_matrices(page, report->json);
+    page_add_listings(page, report, snapshot);
+    add_history(page, json_at(report->json, "stats"));
     add_environment(page, report);
     return page_end(page);
 }

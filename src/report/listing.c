@@ -26,20 +26,20 @@ static void mark(Listing *listing, guint line, LineRole role)
         listing->roles[line] = MAX(listing->roles[line], role);
 }
 
-static void mark_lines(Listing *listing, const json_t *facts, const char *name)
+static void mark_lines(Listing *listing, const json_t *json, const char *name)
 {
-    FOR_EACH_FACT (file, facts, "annotated.files") {
-        if (fact_is(file, "source", name))
-            FOR_EACH_FACT (line, file, "live_lines")
+    JSON_FOR_EACH (file, json, "annotated.files") {
+        if (json_text_is(file, "source", name))
+            JSON_FOR_EACH (line, file, "live_lines")
                 mark(listing, json_integer_value(line), LINE_NEEDED);
     }
-    FOR_EACH_FACT (culprit, facts, "culprits") {
-        if (fact_is(culprit, "file", name))
-            mark(listing, fact_count(culprit, "line"),
+    JSON_FOR_EACH (culprit, json, "culprits") {
+        if (json_text_is(culprit, "file", name))
+            mark(listing, json_count_at(culprit, "line"),
                  culprit_index ? LINE_CULPRIT : LINE_FIRST_CULPRIT);
-        FOR_EACH_FACT (step, culprit, "reached_from")
-            if (fact_is(step, "file", name))
-                mark(listing, fact_count(step, "line"), LINE_CULPRIT);
+        JSON_FOR_EACH (step, culprit, "reached_from")
+            if (json_text_is(step, "file", name))
+                mark(listing, json_count_at(step, "line"), LINE_CULPRIT);
     }
 }
 
@@ -97,19 +97,19 @@ static void add_listing(GString *page, Listing *listing)
     }
 }
 
-static bool is_annotated(const json_t *facts, const char *name)
+static bool is_annotated(const json_t *json, const char *name)
 {
-    FOR_EACH_FACT (file, facts, "annotated.files")
-        if (fact_is(file, "source", name))
+    JSON_FOR_EACH (file, json, "annotated.files")
+        if (json_text_is(file, "source", name))
             return true;
     return false;
 }
 
-static void add_file(GString *page, const json_t *facts, const char *path)
+static void add_file(GString *page, const json_t *json, const Program *snapshot, const char *path)
 {
-    g_autofree char *text = file_read_text(path, NULL);
+    g_autofree char *text = program_read(snapshot, path);
     g_autofree char *clean_path = text_clean(path);
-    const char *name = path_relative(clean_path, fact_text(facts, "command.directory"));
+    const char *name = path_relative(clean_path, json_text_at(json, "command.directory"));
 
     if (!text)
         return;
@@ -117,11 +117,11 @@ static void add_file(GString *page, const json_t *facts, const char *path)
     guint count = text_count_lines(text);
     g_autofree LineRole *roles = g_new0(LineRole, count + 1);
     Listing listing = {skip_bom(text), count, roles};
-    mark_lines(&listing, facts, name);
+    mark_lines(&listing, json, name);
     if (next_needed(&listing, 1) > count)
         return;
     page_add(page, "<h3><code>%s</code></h3>\n", name);
-    if (!is_annotated(facts, name))
+    if (!is_annotated(json, name))
         page_add(page, "<p class=\"dim\">This file was not annotated, so the failure may need "
                        "dimmed lines too.</p>\n");
     page_add(page, "<div class=\"listing\">\n");
@@ -129,12 +129,12 @@ static void add_file(GString *page, const json_t *facts, const char *path)
     page_add(page, "</div>\n");
 }
 
-void page_add_listings(GString *page, const Report *report, const Words *user_files)
+void page_add_listings(GString *page, const Report *report, const Program *snapshot)
 {
-    const char *header = fact_text(json_array_get(fact(report->facts, "culprits"), 0), "file");
+    const char *header = json_text_at(json_array_get(json_at(report->json, "culprits"), 0), "file");
     g_autofree char *path =
-        header ? path_absolute(header, fact_text(report->facts, "command.directory")) : NULL;
-    g_autoptr(Words) paths = words_copy(user_files);
+        header ? path_absolute(header, json_text_at(report->json, "command.directory")) : NULL;
+    g_autoptr(Words) paths = words_copy(snapshot->paths);
 
     /* It may be a library's. */
     if (path)
@@ -143,6 +143,6 @@ void page_add_listings(GString *page, const Report *report, const Words *user_fi
              "<section id=\"source\"><h2>Your source</h2>\n<p class=\"dim\">The culprit lines "
              "are lit, the likeliest in red. The failure does not need the dimmed ones.</p>\n");
     for (guint i = 0; i < paths->len; i++)
-        add_file(page, report->facts, words_at(paths, i));
+        add_file(page, report->json, snapshot, words_at(paths, i));
     page_add(page, "</section>\n");
 }

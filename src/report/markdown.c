@@ -21,7 +21,7 @@ static void add_item(GString *page, const char *label, const char *text,
 
 static void add_reproducer(GString *page, const Report *report, const char *key, const char *lead)
 {
-    const json_t *entry = fact(report->facts, key);
+    const json_t *entry = json_at(report->json, key);
 
     if (!entry)
         return;
@@ -39,38 +39,42 @@ static void add_reproducer(GString *page, const Report *report, const char *key,
         if (fits)
             markup_add_block(page, g_str_has_suffix(name, ".ptx") ? "ptx" : "cuda", text);
     }
-    g_string_append(page, fact_is(entry, "tool", "nvrtc")
+    g_string_append(page, json_text_is(entry, "tool", "nvrtc")
                               ? "With NVRTC, as `repro.sh` calls it:\n\n"
                               : "Command:\n\n");
     markup_add_block(page, "sh", line);
-    if (!json_is_true(fact(entry, "verified")))
+    if (!json_is_true(json_at(entry, "verified")))
         g_string_append(page, "This text was not compiled again with the plain compiler.\n\n");
-    if (fact(entry, "paths_dropped"))
+    if (json_at(entry, "paths_dropped"))
         g_string_append(page, "Flags that named paths on the reporter's machine, such as that of "
                               "the host compiler or a library, are left out.\n\n");
 }
 
 static void add_failure(GString *page, const Report *report)
 {
-    const json_t *failure = fact(report->facts, "failure");
+    const json_t *failure = json_at(report->json, "failure");
     g_autofree char *frequency = phrase_frequency(report);
     g_autofree char *slowness = phrase_slowness(report);
     g_autoptr(Words) caveats = phrase_caveats(report);
-    g_autofree char *header = phrase_place(json_array_get(fact(report->facts, "culprits"), 0));
+    g_autofree char *header = phrase_place(json_array_get(json_at(report->json, "culprits"), 0));
 
-    if (fact(report->facts, "rejection"))
+    if (json_at(report->json, "rejection"))
         g_string_append(page, "## What the compiler says\n\n");
+    else if (json_at(report->json, "options.test"))
+        g_string_append(
+            page,
+            "## What was tested\n\nOnly the reporter's own test script knows what goes wrong.\n\n");
     else
         g_string_append_printf(page, "## Expected\n\n%s\n\n## Actual\n\n",
-                               fact_is(failure, "kind", "reject")
+                               json_text_is(failure, "kind", "reject")
                                    ? "It compiles, without this message."
                                    : "It compiles, or is rejected with an ordinary diagnostic.");
-    markup_add_block(page, "text", fact_text(failure, "headline"));
-    add_item(page, "Stage", fact_text(failure, "stage"), markup_add_prose);
-    add_item(page, "Architecture", fact_text(failure, "architecture"), markup_add_prose);
-    add_item(page, "Kind", fact_text(failure, "kind"), markup_add_prose);
-    add_item(page, "Signature", fact_text(failure, "signature"), markup_add_code);
-    add_item(page, "Stack, as offsets in the program", fact_text(failure, "stack"),
+    markup_add_block(page, "text", json_text_at(failure, "headline"));
+    add_item(page, "Stage", json_text_at(failure, "stage"), markup_add_prose);
+    add_item(page, "Architecture", json_text_at(failure, "architecture"), markup_add_prose);
+    add_item(page, "Kind", json_text_at(failure, "kind"), markup_add_prose);
+    add_item(page, "Signature", json_text_at(failure, "signature"), markup_add_code);
+    add_item(page, "Stack, as offsets in the program", json_text_at(failure, "stack"),
              markup_add_code);
     add_item(page, "Culprit, in the toolkit's headers", header, markup_add_code);
     add_item(page, "How often it fails", frequency, markup_add_prose);
@@ -81,76 +85,75 @@ static void add_failure(GString *page, const Report *report)
 }
 
 /* First, since the reader should think twice before filing it. */
-static void add_doubts(GString *page, const json_t *facts)
+static void add_doubts(GString *page, const json_t *json)
 {
-    if (fact(facts, "withheld"))
+    if (json_at(json, "withheld"))
         g_string_append_printf(page, "**The reproducer is left out, since %s.**\n\n",
-                               fact_text(facts, "withheld"));
-    else if (!facts_are_reduced(facts))
+                               json_text_at(json, "withheld"));
+    else if (!report_json_is_reduced(json))
         g_string_append(page,
                         "**The reduction is unfinished, so the reproducer is not minimal.**\n\n");
-    else if (fact_is(facts, "state", "stopped"))
+    else if (json_text_is(json, "state", "stopped"))
         g_string_append(page, "The run was stopped after the reduction, so what follows the "
                               "reproducer may be incomplete.\n\n");
-    if (fact(facts, "rejection")) {
+    if (json_at(json, "rejection")) {
         g_string_append(
             page,
             "**This is an ordinary rejection, not a compiler bug. There is nothing to file.**\n\n");
-        add_item(page, "Kind", fact_text(facts, "rejection.kind"), markup_add_prose);
-        add_item(page, "Meaning", fact_text(facts, "rejection.meaning"), markup_add_prose);
-        add_item(page, "Cure", fact_text(facts, "rejection.cure"), markup_add_prose);
+        add_item(page, "Kind", json_text_at(json, "rejection.kind"), markup_add_prose);
+        add_item(page, "Meaning", json_text_at(json, "rejection.meaning"), markup_add_prose);
+        add_item(page, "Cure", json_text_at(json, "rejection.cure"), markup_add_prose);
         g_string_append_c(page, '\n');
     }
-    FOR_EACH_FACT (finding, facts, "findings") {
-        if (!json_is_true(fact(finding, "on_culprit_path")))
+    JSON_FOR_EACH (finding, json, "findings") {
+        if (!json_is_true(json_at(finding, "on_culprit_path")))
             continue;
         g_string_append(page, "**A memory fault lies on the culprit's path:** ");
-        markup_add_code(page, fact_text(finding, "id"));
+        markup_add_code(page, json_text_at(finding, "id"));
         g_string_append(page, "\n\n");
     }
 }
 
-static void add_trials(GString *page, const json_t *facts, const char *path, const char *title)
+static void add_trials(GString *page, const json_t *json, const char *path, const char *title)
 {
-    if (!json_array_size(fact(facts, path)))
+    if (!json_array_size(json_at(json, path)))
         return;
     g_string_append_printf(page, "| %s | Reproducer |\n| --- | --- |\n", title);
-    FOR_EACH_FACT (trial, facts, path)
-        MARKUP_ADD_ROW(page, fact_text(trial, "setting"),
-                       phrase_result(fact_text(trial, "result")));
+    JSON_FOR_EACH (trial, json, path)
+        MARKUP_ADD_ROW(page, json_text_at(trial, "setting"),
+                       phrase_result(json_text_at(trial, "result")));
     g_string_append_c(page, '\n');
 }
 
-static void add_matrices(GString *page, const json_t *facts)
+static void add_matrices(GString *page, const json_t *json)
 {
-    if (!fact(facts, "flags"))
+    if (!json_at(json, "flags"))
         return;
     g_string_append(page, "## Where it fails\n\n");
-    add_item(page, "Needs", fact_text(facts, "flags.summary"), markup_add_prose);
-    add_item(page, "Toolkits", fact_text(facts, "versions.summary"), markup_add_prose);
+    add_item(page, "Needs", json_text_at(json, "flags.summary"), markup_add_prose);
+    add_item(page, "Toolkits", json_text_at(json, "versions.summary"), markup_add_prose);
     g_string_append(page,
                     "\n| Toolkit | Reproducer | Original | Remark |\n| --- | --- | --- | --- |\n");
-    FOR_EACH_FACT (trial, facts, "toolkits")
-        MARKUP_ADD_ROW(page, fact_text(trial, "version"),
-                       phrase_result(fact_text(trial, "repro_result")), phrase_original(trial),
-                       fact_text(trial, "detail"));
+    JSON_FOR_EACH (trial, json, "toolkits")
+        MARKUP_ADD_ROW(page, json_text_at(trial, "version"),
+                       phrase_result(json_text_at(trial, "repro_result")), phrase_original(trial),
+                       json_text_at(trial, "detail"));
     g_string_append_c(page, '\n');
-    add_trials(page, facts, "flags.architectures", "Architecture");
-    add_trials(page, facts, "flags.levels", "Optimisation");
+    add_trials(page, json, "flags.architectures", "Architecture");
+    add_trials(page, json, "flags.levels", "Optimisation");
 }
 
 static void add_workarounds(GString *page, const Report *report)
 {
-    const json_t *facts = report->facts;
-    bool has_any = json_array_size(fact(facts, "workarounds")) > 0;
+    const json_t *json = report->json;
+    bool has_any = json_array_size(json_at(json, "workarounds")) > 0;
 
     if (!has_any && !phrase_search(report))
         return;
     g_string_append(page, "## Workaround\n\n");
     if (has_any)
-        g_string_append(page,
-                        "With any one of these the original compiles. Nobody ran the result.\n\n");
-    FOR_EACH_FACT (workaround, facts, "workarounds") {
+        g_string_append_printf(page, "%s\n\n", phrase_proof(report));
+    JSON_FOR_EACH (workaround, json, "workarounds") {
         g_autofree char *text = phrase_workaround(workaround);
 
         add_item(page, NULL, text, markup_add_prose);
@@ -170,22 +173,23 @@ static void add_environment(GString *page, const Report *report)
 
 char *report_markdown(const Report *report)
 {
-    const json_t *facts = report->facts;
+    const json_t *json = report->json;
     g_autofree char *reduction = phrase_reduction(report);
     GString *page = g_string_new("# ");
 
-    markup_add_prose(page, fact_text(facts, "failure.headline"));
+    markup_add_prose(page, json_text_at(json, "failure.headline"));
     g_string_append(page, "\n\n");
-    add_doubts(page, facts);
+    add_doubts(page, json);
     add_reproducer(page, report, "repro", "## Reproducer\n\n");
     add_failure(page, report);
-    add_matrices(page, facts);
+    add_matrices(page, json);
     add_workarounds(page, report);
     add_reproducer(page, report, "ptx", "## With ptxas alone\n\n");
     add_reproducer(page, report, "short", "## With the library's headers\n\n");
     add_environment(page, report);
-    g_string_append_printf(page, "\nptxbisect %s %s%s.\n", fact_text(facts, "ptxbisect"),
-                           fact(facts, "repro") ? reduction : "wrote this",
-                           fact(facts, "anonymized") ? ", and replaced its names and strings" : "");
+    g_string_append_printf(page, "\nptxbisect %s %s%s.\n", json_text_at(json, "ptxbisect"),
+                           json_at(json, "repro") ? reduction : "wrote this",
+                           json_at(json, "anonymized") ? ", and replaced its names and strings"
+                                                       : "");
     return g_string_free(page, FALSE);
 }

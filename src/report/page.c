@@ -1,30 +1,9 @@
 #include "report/page.h"
 
+#include "sys/embedded.h"
 #include "sys/text.h"
 
-static const char common_style[] =
-    ":root{color-scheme:light dark;--ink:#1c2128;--dim:#636c76;--paper:#fff;--panel:#f5f6f8;"
-    "--rule:#d5dae0;--accent:#0b62c4;--good:#d6f3de;--bad:#ffdcd8;--odd:#fff0bd}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e3e8ee;--dim:#939da8;--paper:#12161b;"
-    "--panel:#1b2128;--rule:#343c46;--accent:#6cb2ff;--good:#17402a;--bad:#5a2320;--odd:#4d4013}}\n"
-    "*{box-sizing:border-box}\n"
-    "body{margin:0 auto;padding:24px 20px 64px;max-width:1040px;color:var(--ink);"
-    "background:var(--paper);font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
-    "h1{font-size:24px;line-height:1.25;margin:8px 0}\n"
-    "h2{font-size:18px;margin:36px 0 12px;padding-bottom:4px;border-bottom:1px solid var(--rule)}\n"
-    "h3{font-size:15px;margin:20px 0 6px}\n"
-    "a{color:var(--accent)}\n"
-    "code,pre{font:13px/1.45 ui-monospace,'DejaVu Sans Mono',monospace;tab-size:4}\n"
-    "pre{margin:8px 0;padding:12px;overflow:auto;background:var(--panel);border-radius:6px}\n"
-    "table{border-collapse:collapse;margin:8px 0}\n"
-    "th,td{padding:4px 12px;text-align:left;vertical-align:top;border:1px solid var(--rule)}\n"
-    "th{background:var(--panel);white-space:nowrap}\n"
-    "summary{cursor:pointer}\n"
-    ".good{background:var(--good)}.bad{background:var(--bad)}.odd{background:var(--odd)}\n"
-    ".none,.dim{color:var(--dim)}\n"
-    ".chart{width:100%;max-width:720px}\n"
-    ".chart text{fill:var(--dim);font-size:12px}.chart line{stroke:var(--rule)}\n"
-    ".chart path{fill:none;stroke:var(--accent);stroke-width:2}.chart circle{fill:var(--accent)}\n";
+EMBED(common_style, "src/report/page.css");
 
 static void add_escaped(GString *page, const char *text)
 {

@@ -7,11 +7,11 @@
 
 const char *const reproducer_keys[] = {"repro", "ptx", "short", NULL};
 
-static Report *report_of(json_t *facts)
+static Report *report_of(json_t *json)
 {
     Report *report = g_new0(Report, 1);
 
-    report->facts = facts;
+    report->json = json;
     report->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return report;
 }
@@ -23,7 +23,7 @@ Report *report_new(void)
 
 Report *report_copy(const Report *report)
 {
-    Report *copy = report_of(json_deep_copy(report->facts));
+    Report *copy = report_of(json_deep_copy(report->json));
     GHashTableIter files;
     void *name, *text;
 
@@ -35,28 +35,28 @@ Report *report_copy(const Report *report)
 
 static bool entry_is_whole(const json_t *entry)
 {
-    g_autoptr(Words) args = json_to_words(fact(entry, "args"));
-    g_autoptr(Words) inputs = fact_words(entry, "inputs");
+    g_autoptr(Words) args = json_to_words(json_at(entry, "args"));
+    g_autoptr(Words) inputs = json_words_at(entry, "inputs");
 
-    return fact_text(entry, "file") && fact_text(entry, "tool") && args && inputs->len > 0;
+    return json_text_at(entry, "file") && json_text_at(entry, "tool") && args && inputs->len > 0;
 }
 
-static bool reproducers_are_whole(const json_t *facts)
+static bool reproducers_are_whole(const json_t *json)
 {
     for (const char *const *key = reproducer_keys; *key; key++)
-        if (fact(facts, *key) && !entry_is_whole(fact(facts, *key)))
+        if (json_at(json, *key) && !entry_is_whole(json_at(json, *key)))
             return false;
-    return fact(facts, "repro") != NULL;
+    return json_at(json, "repro") != NULL;
 }
 
-static bool check_format(const json_t *facts, const char *path, GError **error)
+static bool check_format(const json_t *json, const char *path, GError **error)
 {
-    if (!json_check_format(facts, REPORT_FORMAT, path, error))
+    if (!json_check_format(json, REPORT_FORMAT, path, error))
         return false;
-    if (fact(facts, "withheld"))
+    if (json_at(json, "withheld"))
         return error_set(error, ERROR_INPUT, "%s comes without a reproducer, since %s", path,
-                         fact_text(facts, "withheld"));
-    if (!fact_text(facts, "failure.signature") || !reproducers_are_whole(facts))
+                         json_text_at(json, "withheld"));
+    if (!json_text_at(json, "failure.signature") || !reproducers_are_whole(json))
         return error_set(error, ERROR_INPUT, "%s is not the report of a reduction", path);
     return true;
 }
@@ -86,39 +86,40 @@ Report *report_read(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, "report.json", NULL);
     g_autoptr(Report) report = report_of(json_read(path, error));
 
-    if (!report->facts || !check_format(report->facts, path, error) ||
+    if (!report->json || !check_format(report->json, path, error) ||
         !read_files(report, folder, error))
         return NULL;
     return g_steal_pointer(&report);
 }
 
-json_t *facts_of_folder(const char *folder)
+json_t *report_json_of_folder(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "report.json", NULL);
 
     return json_read(path, NULL);
 }
 
-bool facts_are_reduced(const json_t *facts)
+bool report_json_is_reduced(const json_t *json)
 {
-    return fact_is(facts, "state", "finished") || json_is_true(fact(facts, "reduced"));
+    return json_text_is(json, "state", "finished") || json_is_true(json_at(json, "reduced"));
 }
 
 bool report_is_fit_to_file(const Report *report)
 {
-    const json_t *facts = report->facts;
+    const json_t *json = report->json;
     bool lacks_anonymity =
-        json_is_true(fact(facts, "options.anonymize")) && !fact(facts, "anonymized");
+        json_is_true(json_at(json, "options.anonymize")) && !json_at(json, "anonymized");
     /* A stopped run may not have come to see that the mistake is the user's. */
     bool may_be_own =
-        fact_is(facts, "failure.kind", "reject") && !fact_is(facts, "state", "finished");
+        json_text_is(json, "failure.kind", "reject") && !json_text_is(json, "state", "finished");
 
-    return facts_are_reduced(facts) && !lacks_anonymity && !may_be_own && !fact(facts, "rejection");
+    return report_json_is_reduced(json) && !lacks_anonymity && !may_be_own &&
+           !json_at(json, "rejection");
 }
 
 void report_free(Report *report)
 {
-    json_decref(report->facts);
+    json_decref(report->json);
     g_hash_table_unref(report->files);
     g_free(report);
 }
@@ -148,81 +149,35 @@ void report_add_note(Report *report, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!fact(report->facts, "notes"))
-        json_object_set_new(report->facts, "notes", json_array());
-    json_array_append_new(fact(report->facts, "notes"), json_text(note));
+    if (!json_at(report->json, "notes"))
+        json_object_set_new(report->json, "notes", json_array());
+    json_array_append_new(json_at(report->json, "notes"), json_text(note));
 }
 
 void report_take_notes(Report *report, Report *from)
 {
-    FOR_EACH_FACT (note, from->facts, "notes")
+    JSON_FOR_EACH (note, from->json, "notes")
         report_add_note(report, "%s", json_string_value(note));
-    json_object_del(from->facts, "notes");
-}
-
-json_t *fact(const json_t *object, const char *path)
-{
-    const char *end = strchrnul(path, '.');
-    g_autofree char *key = g_strndup(path, end - path);
-    json_t *value = json_object_get(object, key);
-
-    if (*end)
-        return fact(value, end + 1);
-    return json_is_null(value) ? NULL : value;
-}
-
-const char *fact_text(const json_t *object, const char *path)
-{
-    return json_string_value(fact(object, path));
-}
-
-guint fact_count(const json_t *object, const char *path)
-{
-    return (guint)CLAMP(fact_number(object, path), 0, G_MAXUINT);
-}
-
-double fact_number(const json_t *object, const char *path)
-{
-    return json_number_value(fact(object, path));
-}
-
-bool fact_is(const json_t *object, const char *path, const char *text)
-{
-    return g_strcmp0(fact_text(object, path), text) == 0;
-}
-
-Words *fact_words(const json_t *object, const char *path)
-{
-    Words *words = json_to_words(fact(object, path));
-
-    return words ? words : words_new();
-}
-
-void fact_set_text(json_t *object, const char *key, const char *text)
-{
-    if (text)
-        json_object_set_new(object, key, json_text(text));
+    json_object_del(from->json, "notes");
 }
 
 const char *report_tool_path(const Report *report)
 {
-    return fact_text(fact(report->facts, "command.tools"), fact_text(report->facts, "repro.tool"));
+    return json_text_at(json_at(report->json, "command.tools"),
+                        json_text_at(report->json, "repro.tool"));
 }
 
-char *report_name_for_test(const Report *report, guint index)
+Words *report_environment(const Report *report)
 {
-    g_autoptr(Words) inputs = fact_words(report->facts, "command.inputs");
-    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
-
-    return g_path_get_basename(words_at(index < inputs->len ? inputs : files, index));
+    return json_words_at(report->json, "command.environment");
 }
 
 Words *entry_files(const json_t *entry)
 {
-    Words *names = fact_words(entry, "other_files");
+    Words *names = json_words_at(entry, "other_files");
 
-    if (fact_text(entry, "file"))
-        g_ptr_array_insert(names, 0, g_strdup(fact_text(entry, "file")));
+    if (json_text_at(entry, "file"))
+        g_ptr_array_insert(names, 0, g_strdup(json_text_at(entry, "file")));
     return names;
 }
 
@@ -231,7 +186,7 @@ Words *report_reproducer_files(const Report *report)
     Words *names = words_new();
 
     for (const char *const *key = reproducer_keys; *key; key++) {
-        g_autoptr(Words) more = entry_files(fact(report->facts, *key));
+        g_autoptr(Words) more = entry_files(json_at(report->json, *key));
 
         words_extend(names, more);
     }
@@ -240,9 +195,9 @@ Words *report_reproducer_files(const Report *report)
 
 Words *entry_command(const json_t *entry)
 {
-    g_autoptr(Words) args = fact_words(entry, "args");
-    g_autoptr(Words) inputs = fact_words(entry, "inputs");
-    Words *command = words_of(fact_text(entry, "tool"), NULL);
+    g_autoptr(Words) args = json_words_at(entry, "args");
+    g_autoptr(Words) inputs = json_words_at(entry, "inputs");
+    Words *command = words_of(json_text_at(entry, "tool"), NULL);
 
     words_extend(command, args);
     words_extend(command, inputs);

@@ -32,8 +32,8 @@ G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format,
 
 static void print_text_row(const char *label, const Report *report, const char *path)
 {
-    if (fact_text(report->facts, path))
-        print_row(label, "%s", fact_text(report->facts, path));
+    if (json_text_at(report->json, path))
+        print_row(label, "%s", json_text_at(report->json, path));
 }
 
 /* Ready to paste into a shell. */
@@ -48,7 +48,7 @@ void report_print_failure(const Report *report)
 {
     g_autoptr(Words) caveats = phrase_caveats(report);
 
-    print_bold(fact_text(report->facts, "failure.headline"), 0);
+    print_bold(json_text_at(report->json, "failure.headline"), 0);
     putchar('\n');
     for (guint i = 0; i < caveats->len; i++)
         puts(words_at(caveats, i));
@@ -77,28 +77,28 @@ static void print_files(const Report *report, const char *folder)
 
     g_autofree char *list = words_join(paths, ", ");
     print_row("reproducer", "%s%s", list,
-              json_is_true(fact(report->facts, "repro.verified"))
+              json_is_true(json_at(report->json, "repro.verified"))
                   ? ""
                   : " (not verified with the plain compiler)");
     if (slowness)
         print_row("takes", "%s", slowness);
-    if (!facts_are_reduced(report->facts))
+    if (!report_json_is_reduced(report->json))
         print_row("stopped", "early, so much of your source may be left; --resume goes on");
-    FOR_EACH_FACT (other, report->facts, "other_failures") {
-        g_autofree char *path = quoted_path(folder, fact_text(other, "repro.file"));
+    JSON_FOR_EACH (other, report->json, "other_failures") {
+        g_autofree char *path = quoted_path(folder, json_text_at(other, "repro.file"));
 
-        print_row("also met", "%s: %s", fact_text(other, "failure.headline"), path);
+        print_row("also met", "%s: %s", json_text_at(other, "failure.headline"), path);
     }
 }
 
 void report_print_reproducer(const Report *report, const char *folder)
 {
     g_autofree char *summary = phrase_reduction(report);
-    g_autoptr(Words) files = entry_files(fact(report->facts, "repro"));
+    g_autoptr(Words) files = entry_files(json_at(report->json, "repro"));
 
     progress_clear();
     printf("%s\n\n", summary);
-    if (fact_count(report->facts, "repro.lines") <= SHORT_REPRODUCER_LINES)
+    if (json_count_at(report->json, "repro.lines") <= SHORT_REPRODUCER_LINES)
         for (guint i = 0; i < files->len; i++)
             print_indented(i ? words_at(files, i) : NULL, report_file(report, words_at(files, i)));
     print_files(report, folder);
@@ -107,13 +107,13 @@ void report_print_reproducer(const Report *report, const char *folder)
 
 static void print_findings(const Report *report, bool on_path)
 {
-    FOR_EACH_FACT (finding, report->facts, "findings") {
+    JSON_FOR_EACH (finding, report->json, "findings") {
         g_autofree char *place = phrase_place(finding);
 
-        if (json_is_true(fact(finding, "on_culprit_path")) != on_path)
+        if (json_is_true(json_at(finding, "on_culprit_path")) != on_path)
             continue;
-        print_row("check", "%s  %s [%s]", place, fact_text(finding, "message"),
-                  fact_text(finding, "id"));
+        print_row("check", "%s  %s [%s]", place, json_text_at(finding, "message"),
+                  json_text_at(finding, "id"));
         if (on_path)
             print_row("", "this lies on the culprit's path: the bug may be your own");
     }
@@ -122,54 +122,54 @@ static void print_findings(const Report *report, bool on_path)
 static void print_line(const char *label, const char *lead, const json_t *line)
 {
     g_autofree char *place = phrase_place(line);
-    const char *text = fact_text(line, "text");
+    const char *text = json_text_at(line, "text");
 
     print_row(label, "%s%s  %s", lead, place, text ? text : "");
 }
 
 static bool is_same_line(const json_t *one, const json_t *other)
 {
-    return one && fact_is(other, "file", fact_text(one, "file")) &&
-           fact_count(one, "line") == fact_count(other, "line");
+    return one && json_text_is(other, "file", json_text_at(one, "file")) &&
+           json_count_at(one, "line") == json_count_at(other, "line");
 }
 
 /* Whether `culprit` says all that `shown` did, though its way may go further. */
 static bool bears_out(const json_t *culprit, const json_t *shown)
 {
-    FOR_EACH_FACT (step, shown, "reached_from")
-        if (!is_same_line(json_array_get(fact(culprit, "reached_from"), step_index), step))
+    JSON_FOR_EACH (step, shown, "reached_from")
+        if (!is_same_line(json_array_get(json_at(culprit, "reached_from"), step_index), step))
             return false;
     return is_same_line(culprit, shown);
 }
 
 void report_print_culprit(const Report *report, const json_t *shown, bool is_final)
 {
-    const json_t *culprit = json_array_get(fact(report->facts, "culprits"), 0);
+    const json_t *culprit = json_array_get(json_at(report->json, "culprits"), 0);
     g_autofree char *earlier = phrase_place(shown);
     bool stands = bears_out(culprit, shown);
 
     if (!culprit)
         print_row("culprit", "not known%s",
-                  facts_are_reduced(report->facts) ? "" : ": the run stopped too early");
+                  report_json_is_reduced(report->json) ? "" : ": the run stopped too early");
     else if (!stands)
         print_line("culprit", "", culprit);
-    FOR_EACH_FACT (step, culprit, "reached_from")
-        if (!stands || step_index >= json_array_size(fact(shown, "reached_from")))
+    JSON_FOR_EACH (step, culprit, "reached_from")
+        if (!stands || step_index >= json_array_size(json_at(shown, "reached_from")))
             print_line("", "reached from ", step);
     if (shown && !stands)
         print_row("", "(this replaces what was said of %s above)", earlier);
     if (!is_final)
         return;
-    FOR_EACH_FACT (other, report->facts, "culprits")
+    JSON_FOR_EACH (other, report->json, "culprits")
         if (other_index > 0 && other_index < CULPRITS_SHOWN)
             print_line("", "together with ", other);
 }
 
-static void print_rejection(const Report *report)
+void report_print_rejection(const Report *report)
 {
-    g_autofree char *place = phrase_place(fact(report->facts, "rejection"));
+    g_autofree char *place = phrase_place(json_at(report->json, "rejection"));
 
-    if (!fact(report->facts, "rejection"))
+    if (!json_at(report->json, "rejection"))
         return;
     print_row("cause", "not a compiler bug%s%s", place ? ": see " : "", place ? place : "");
     print_text_row("", report, "rejection.meaning");
@@ -179,13 +179,13 @@ static void print_rejection(const Report *report)
 /* ": patch -p1 < FILE", from where the user stands. Nothing for a change of flags. */
 static char *how_to_apply(const Report *report, const json_t *workaround, const char *folder)
 {
-    const char *elsewhere = fact_text(workaround, "patch_directory");
-    const char *directory = elsewhere ? elsewhere : fact_text(report->facts, "command.directory");
+    const char *elsewhere = json_text_at(workaround, "patch_directory");
+    const char *directory = elsewhere ? elsewhere : json_text_at(report->json, "command.directory");
 
-    if (!fact(workaround, "patch"))
+    if (!json_at(workaround, "patch"))
         return g_strdup("");
 
-    g_autofree char *patch = quoted_path(folder, fact_text(workaround, "patch"));
+    g_autofree char *patch = quoted_path(folder, json_text_at(workaround, "patch"));
     g_autofree char *here = path_absolute(".", NULL);
     g_autofree char *there = word_quote(directory);
     if (g_str_equal(directory, here))
@@ -195,31 +195,37 @@ static char *how_to_apply(const Report *report, const json_t *workaround, const 
 
 void report_print_workaround(const Report *report, const char *folder)
 {
-    const json_t *found = fact(report->facts, "workarounds");
+    const json_t *found = json_at(report->json, "workarounds");
     size_t index = json_array_size(found) - 1;
     const json_t *workaround = json_array_get(found, index);
     g_autofree char *how = how_to_apply(report, workaround, folder);
 
-    print_row(index ? "or" : "workaround", "%s%s", fact_text(workaround, "description"), how);
+    print_row(index ? "or" : "workaround", "%s%s", json_text_at(workaround, "description"), how);
     if (!index)
-        print_row("", "(shown to compile; nobody ran it)");
+        print_row("", json_at(report->json, "options.test")
+                          ? "(it compiles, and your test script no longer accepts it)"
+                          : "(shown to compile; nobody ran it)");
 }
 
-void report_print_answer(const Report *report, Answer answer)
+void report_print_flags(const Report *report)
 {
-    if (answer == ANSWER_REJECTION)
-        print_rejection(report);
-    else if (answer == ANSWER_FLAGS)
-        print_text_row("needs", report, "flags.summary");
-    else if (answer == ANSWER_TOOLKITS)
-        print_text_row("toolkits", report, "versions.summary");
-    else if (phrase_search(report))
+    print_text_row("needs", report, "flags.summary");
+}
+
+void report_print_search(const Report *report)
+{
+    if (phrase_search(report))
         print_row("workaround", "%s", phrase_search(report));
+}
+
+void report_print_toolkits(const Report *report)
+{
+    print_text_row("toolkits", report, "versions.summary");
 }
 
 static void print_notes(const Report *report)
 {
-    FOR_EACH_FACT (note, report->facts, "notes")
+    JSON_FOR_EACH (note, report->json, "notes")
         print_row("note", "%s", json_string_value(note));
 }
 
@@ -232,7 +238,7 @@ void report_print_advice(const Report *report, const char *folder, const char *s
     print_findings(report, true);
     print_findings(report, false);
     print_notes(report);
-    if (fact_is(report->facts, "state", "stopped") && facts_are_reduced(report->facts))
+    if (json_text_is(report->json, "state", "stopped") && report_json_is_reduced(report->json))
         print_row("stopped", "by a signal, so answers may be missing; --resume goes on");
     if (spared)
         print_row("kept", "the earlier, finished result in %s; this run's files are in %s", spared,
@@ -242,7 +248,7 @@ void report_print_advice(const Report *report, const char *folder, const char *s
     print_row("look at", "%s", html);
     if (report_is_fit_to_file(report))
         print_row("report", "%s; attach %s", markdown, bundle);
-    else if (!fact(report->facts, "rejection"))
+    else if (!json_at(report->json, "rejection"))
         print_row("report", "%s is unfinished; let the run finish before you file it", markdown);
 }
 
@@ -251,8 +257,8 @@ void report_print_compiles(const Report *report, const char *command)
     g_autofree char *clean = text_clean(command);
 
     print_bold("nothing to reduce: it compiles", 0);
-    printf("%s\n\n  %s\n\n", fact(report->facts, "options.match") ? ", and no message matches" : "",
-           clean);
+    printf("%s\n\n  %s\n\n",
+           json_at(report->json, "options.match") ? ", and no message matches" : "", clean);
     print_findings(report, false);
     print_notes(report);
     print_row("hint", "a failure often needs the build's own flags, architecture and toolkit,");
@@ -262,26 +268,26 @@ void report_print_compiles(const Report *report, const char *command)
 
 void report_print_stats(const Report *report)
 {
-    const json_t *stats = fact(report->facts, "stats");
-    double available = fact_number(stats, "seconds") * fact_count(stats, "jobs");
+    const json_t *stats = json_at(report->json, "stats");
+    double available = json_number_at(stats, "seconds") * json_count_at(stats, "jobs");
 
     printf("\n%-28s %8s %6s %14s %8s\n", "pass", "compiles", "wins", "tokens removed", "seconds");
-    FOR_EACH_FACT (pass, stats, "passes")
-        printf("%-28s %8u %6u %14u %8.2f\n", fact_text(pass, "name"), fact_count(pass, "compiles"),
-               fact_count(pass, "wins"), fact_count(pass, "tokens_removed"),
-               fact_number(pass, "seconds"));
+    JSON_FOR_EACH (pass, stats, "passes")
+        printf("%-28s %8u %6u %14u %8.2f\n", json_text_at(pass, "name"),
+               json_count_at(pass, "compiles"), json_count_at(pass, "wins"),
+               json_count_at(pass, "tokens_removed"), json_number_at(pass, "seconds"));
     putchar('\n');
-    print_row("tokens", "%u to %u", fact_count(stats, "original_tokens"),
-              fact_count(stats, "tokens"));
+    print_row("tokens", "%u to %u", json_count_at(stats, "original_tokens"),
+              json_count_at(stats, "tokens"));
     print_row("compilers", "ran for %.2f s: %.0f%% of %.2f s with -j%u",
-              fact_number(stats, "compiler_seconds"),
-              available > 0 ? 100 * fact_number(stats, "compiler_seconds") / available : 0,
-              fact_number(stats, "seconds"), fact_count(stats, "jobs"));
-    if (fact_number(stats, "libclang_seconds") > 0)
-        print_row("libclang", "ran for %.2f s", fact_number(stats, "libclang_seconds"));
-    if (fact(stats, "triage_seconds"))
-        print_row("triage", "%.2f s, %u compiles", fact_number(stats, "triage_seconds"),
-                  fact_count(stats, "triage_compiles"));
+              json_number_at(stats, "compiler_seconds"),
+              available > 0 ? 100 * json_number_at(stats, "compiler_seconds") / available : 0,
+              json_number_at(stats, "seconds"), json_count_at(stats, "jobs"));
+    if (json_number_at(stats, "libclang_seconds") > 0)
+        print_row("libclang", "ran for %.2f s", json_number_at(stats, "libclang_seconds"));
+    if (json_at(stats, "triage_seconds"))
+        print_row("triage", "%.2f s, %u compiles", json_number_at(stats, "triage_seconds"),
+                  json_count_at(stats, "triage_compiles"));
     print_row("memory", "%u MB at most; the largest child process %u MB",
-              fact_count(stats, "peak_mb"), fact_count(stats, "child_peak_mb"));
+              json_count_at(stats, "peak_mb"), json_count_at(stats, "child_peak_mb"));
 }

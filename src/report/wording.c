@@ -26,11 +26,11 @@ char *phrase_duration(double seconds)
 
 /* The user's own lines are no measure of a reproducer that holds a library's code too, or that was
  * formatted from a few long lines. */
-static char *phrase_sizes(const json_t *facts)
+static char *phrase_sizes(const json_t *json)
 {
-    guint lines = fact_count(facts, "repro.lines"), tokens = fact_count(facts, "stats.tokens");
-    guint original_lines = fact_count(facts, "stats.original_lines");
-    guint original_tokens = fact_count(facts, "stats.original_tokens");
+    guint lines = json_count_at(json, "repro.lines"), tokens = json_count_at(json, "stats.tokens");
+    guint original_lines = json_count_at(json, "stats.original_lines");
+    guint original_tokens = json_count_at(json, "stats.original_tokens");
     bool in_lines = lines < original_lines;
     g_autofree char *before =
         in_lines ? phrase_count(original_lines, "line") : phrase_count(original_tokens, "token");
@@ -44,25 +44,25 @@ static char *phrase_sizes(const json_t *facts)
 
 char *phrase_reduction(const Report *report)
 {
-    const json_t *facts = report->facts;
-    g_autofree char *sizes = phrase_sizes(facts);
-    g_autofree char *time = phrase_duration(fact_number(facts, "stats.seconds"));
-    g_autofree char *compiles = phrase_count(fact_count(facts, "stats.compiles"), "compile");
+    const json_t *json = report->json;
+    g_autofree char *sizes = phrase_sizes(json);
+    g_autofree char *time = phrase_duration(json_number_at(json, "stats.seconds"));
+    g_autofree char *compiles = phrase_count(json_count_at(json, "stats.compiles"), "compile");
 
     return g_strdup_printf("%s in %s (%s)", sizes, time, compiles);
 }
 
 char *phrase_place(const json_t *object)
 {
-    const char *file = fact_text(object, "file");
+    const char *file = json_text_at(object, "file");
 
-    return file ? g_strdup_printf("%s:%u", file, fact_count(object, "line")) : NULL;
+    return file ? g_strdup_printf("%s:%u", file, json_count_at(object, "line")) : NULL;
 }
 
 static double failure_rate(const Report *report)
 {
-    guint attempts = fact_count(report->facts, "failure.attempts");
-    guint failures = fact_count(report->facts, "failure.failures");
+    guint attempts = json_count_at(report->json, "failure.attempts");
+    guint failures = json_count_at(report->json, "failure.failures");
 
     return failures > 0 && failures < attempts ? (double)failures / attempts : 1;
 }
@@ -72,42 +72,42 @@ char *phrase_frequency(const Report *report)
     if (failure_rate(report) == 1)
         return g_strdup("every time it was tried");
     return g_strdup_printf(
-        "in %u of %u compiles (%.0f%%)", fact_count(report->facts, "failure.failures"),
-        fact_count(report->facts, "failure.attempts"), 100 * failure_rate(report));
+        "in %u of %u compiles (%.0f%%)", json_count_at(report->json, "failure.failures"),
+        json_count_at(report->json, "failure.attempts"), 100 * failure_rate(report));
 }
 
 Words *phrase_caveats(const Report *report)
 {
-    const json_t *facts = report->facts;
+    const json_t *json = report->json;
     g_autofree char *frequency = phrase_frequency(report);
     Words *caveats = words_new();
 
     if (failure_rate(report) < 1)
         words_addf(caveats, "the failure is flaky: it came %s", frequency);
-    if (fact_is(facts, "failure.kind", "crash") && !fact(facts, "failure.stack"))
+    if (json_text_is(json, "failure.kind", "crash") && !json_at(json, "failure.stack"))
         words_add(caveats, "the crash stack could not be had, so the signature is weaker: another "
                            "crash of the same stage would pass for this one");
-    if (fact_is(facts, "failure.kind", "hang"))
+    if (json_text_is(json, "failure.kind", "hang"))
         words_addf(caveats,
                    "%s was still running after %g s of CPU time (--timeout); it may be slow "
                    "rather than stuck",
-                   fact_text(facts, "failure.stage"), fact_number(facts, "options.timeout"));
-    if (fact_is(facts, "failure.kind", "memory"))
+                   json_text_at(json, "failure.stage"), json_number_at(json, "options.timeout"));
+    if (json_text_is(json, "failure.kind", "memory"))
         words_addf(caveats, "%s was stopped at %u MB (--memory-limit), after %.1f s of CPU time",
-                   fact_text(facts, "failure.stage"), fact_count(facts, "options.memory_limit"),
-                   fact_number(facts, "failure.cpu_seconds"));
+                   json_text_at(json, "failure.stage"), json_count_at(json, "options.memory_limit"),
+                   json_number_at(json, "failure.cpu_seconds"));
     return caveats;
 }
 
 char *phrase_slowness(const Report *report)
 {
-    const json_t *repro = fact(report->facts, "repro");
+    const json_t *repro = json_at(report->json, "repro");
 
-    if (fact(repro, "cpu_seconds"))
-        return g_strdup_printf("%.1f s of CPU time", fact_number(repro, "cpu_seconds"));
-    if (fact(repro, "cpu_seconds_over"))
+    if (json_at(repro, "cpu_seconds"))
+        return g_strdup_printf("%.1f s of CPU time", json_number_at(repro, "cpu_seconds"));
+    if (json_at(repro, "cpu_seconds_over"))
         return g_strdup_printf("more than %g s of CPU time",
-                               fact_number(repro, "cpu_seconds_over"));
+                               json_number_at(repro, "cpu_seconds_over"));
     return NULL;
 }
 
@@ -120,31 +120,42 @@ const char *phrase_result(const char *result)
 
 const char *phrase_original(const json_t *trial)
 {
-    return json_is_false(fact(trial, "original_tried")) ? "not tried"
-                                                        : phrase_result(fact_text(trial, "result"));
+    return json_is_false(json_at(trial, "original_tried"))
+               ? "not tried"
+               : phrase_result(json_text_at(trial, "result"));
 }
 
 char *phrase_workaround(const json_t *workaround)
 {
-    const char *cost = fact_text(workaround, "resources");
+    const char *cost = json_text_at(workaround, "resources");
 
-    return g_strconcat(fact_text(workaround, "description"), cost ? "; " : NULL, cost, NULL);
+    return g_strconcat(json_text_at(workaround, "description"), cost ? "; " : NULL, cost, NULL);
+}
+
+const char *phrase_proof(const Report *report)
+{
+    return json_at(report->json, "options.test")
+               ? "With any one of these the original compiles, and the test script no longer "
+                 "accepts it."
+               : "With any one of these the original compiles. Nobody ran the result.";
 }
 
 const char *phrase_search(const Report *report)
 {
-    const json_t *facts = report->facts;
-    bool has_any = json_array_size(fact(facts, "workarounds")) > 0;
+    const json_t *json = report->json;
+    bool has_any = json_array_size(json_at(json, "workarounds")) > 0;
 
-    if (json_is_true(fact(facts, "workarounds_cut")))
+    if (json_is_true(json_at(json, "workarounds_cut")))
         return has_any ? "the search was cut short, so there may be others"
                        : "the search was cut short, so one may exist";
-    return has_any || !fact(facts, "flags") || fact(facts, "rejection") ? NULL : "none found";
+    return has_any || !json_at(json, "workarounds_cut") || json_at(json, "rejection")
+               ? NULL
+               : "none found";
 }
 
 Words *phrase_environment(const Report *report)
 {
-    Words *rows = environment_rows(fact(report->facts, "environment"));
+    Words *rows = environment_rows(json_at(report->json, "environment"));
 
     for (guint i = 0; i < rows->len; i += 2)
         *(char *)rows->pdata[i] = g_ascii_toupper(*words_at(rows, i));

@@ -33,6 +33,9 @@ const char *phrase_original(const json_t *trial);
 /* Its description, and its cost in registers where that was measured. */
 char *phrase_workaround(const json_t *workaround);
 
+/* What has been shown of each workaround, in whole sentences. */
+const char *phrase_proof(const Report *report);
+
 /* What the list of workarounds does not tell: that the search found none, or was cut. Or NULL. */
 const char *phrase_search(const Report *report);
 

@@ -103,3 +103,47 @@ bool json_check_format(const json_t *object, int supported, const char *path, GE
                          path, json_number_value(format), supported);
     return true;
 }
+
+json_t *json_at(const json_t *object, const char *path)
+{
+    const char *end = strchrnul(path, '.');
+    g_autofree char *key = g_strndup(path, end - path);
+    json_t *value = json_object_get(object, key);
+
+    if (*end)
+        return json_at(value, end + 1);
+    return json_is_null(value) ? NULL : value;
+}
+
+const char *json_text_at(const json_t *object, const char *path)
+{
+    return json_string_value(json_at(object, path));
+}
+
+guint json_count_at(const json_t *object, const char *path)
+{
+    return (guint)CLAMP(json_number_at(object, path), 0, G_MAXUINT);
+}
+
+double json_number_at(const json_t *object, const char *path)
+{
+    return json_number_value(json_at(object, path));
+}
+
+bool json_text_is(const json_t *object, const char *path, const char *text)
+{
+    return g_strcmp0(json_text_at(object, path), text) == 0;
+}
+
+Words *json_words_at(const json_t *object, const char *path)
+{
+    Words *words = json_to_words(json_at(object, path));
+
+    return words ? words : words_new();
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, json_text(text));
+}

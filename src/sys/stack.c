@@ -1,7 +1,8 @@
 #include "sys/stack.h"
 
+#include "sys/text.h"
+
 #include <elfutils/libdwfl.h>
-#include <glib.h>
 #include <string.h>
 
 /* Deeper frames differ between a program and its reduced form more often than they tell bugs apart.
@@ -9,11 +10,15 @@
 #define SIGNATURE_FRAMES 3
 #define OVERFLOW_FRAMES 1000
 
+/* What these do on the way to an abort or a fault is the same for every bug. */
+#define RUNTIME_LIBRARIES "\\A(?:lib(?:c|m|dl|pthread|gcc_s|stdc\\+\\+|c\\+\\+)[.-]|ld-|\\[)"
+
 typedef struct {
     Dwfl *session;
     const char *program;
     Dwarf_Addr offsets[OVERFLOW_FRAMES];
     guint count;
+    Words *in_libraries; /* "libnvvm.so.4+1a2b": the frames inside the program's innermost */
 } Unwind;
 
 static int no_debug_info(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void **data,
@@ -22,6 +27,14 @@ static int no_debug_info(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void *
                          G_GNUC_UNUSED GElf_Word crc, G_GNUC_UNUSED char **found)
 {
     return -1;
+}
+
+static void note_library_frame(Unwind *unwind, const char *path, Dwarf_Addr offset)
+{
+    g_autofree char *name = g_path_get_basename(path);
+
+    if (unwind->count == 0 && !text_matches(name, RUNTIME_LIBRARIES))
+        words_addf(unwind->in_libraries, "%s+%" G_GINT64_MODIFIER "x", name, offset);
 }
 
 static int note_frame(Dwfl_Frame *frame, void *data)
@@ -36,25 +49,37 @@ static int note_frame(Dwfl_Frame *frame, void *data)
     const char *name = dwfl_module_info(module, NULL, &base, NULL, NULL, NULL, NULL, NULL);
     if (name && (g_strcmp0(name, unwind->program) == 0 || strstr(name, "/libnvrtc")))
         unwind->offsets[unwind->count++] = address - base;
-    return unwind->count < OVERFLOW_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
+    else if (name)
+        note_library_frame(unwind, name, address - base);
+    return MAX(unwind->count, unwind->in_libraries->len) < OVERFLOW_FRAMES ? DWARF_CB_OK
+                                                                           : DWARF_CB_ABORT;
 }
 
+/* Where a stack overflows is chance, so one frame of the cycle stands for it. */
 static char *describe(const Unwind *unwind)
 {
-    GString *text = g_string_new(NULL);
+    const Words *libraries = unwind->in_libraries;
+    g_autoptr(Words) frames = words_new();
 
     if (unwind->count == OVERFLOW_FRAMES) {
         Dwarf_Addr lowest = G_MAXUINT64;
 
         for (guint i = OVERFLOW_FRAMES / 2; i < OVERFLOW_FRAMES; i++)
             lowest = MIN(lowest, unwind->offsets[i]);
-        g_string_printf(text, "overflow %" G_GINT64_MODIFIER "x", lowest);
-    } else {
-        for (guint i = 0; i < MIN(unwind->count, SIGNATURE_FRAMES); i++)
-            g_string_append_printf(text, "%s%" G_GINT64_MODIFIER "x", i ? " " : "",
-                                   unwind->offsets[i]);
+        return g_strdup_printf("overflow %" G_GINT64_MODIFIER "x", lowest);
     }
-    return g_string_free(text, text->len == 0);
+    if (libraries->len == OVERFLOW_FRAMES) {
+        const char *lowest = words_at(libraries, OVERFLOW_FRAMES - 1);
+
+        for (guint i = OVERFLOW_FRAMES / 2; i < OVERFLOW_FRAMES; i++)
+            lowest = strcmp(words_at(libraries, i), lowest) < 0 ? words_at(libraries, i) : lowest;
+        return g_strconcat("overflow ", lowest, NULL);
+    }
+    for (guint i = 0; i < MIN(libraries->len, SIGNATURE_FRAMES); i++)
+        words_add(frames, words_at(libraries, i));
+    for (guint i = 0; i < MIN(unwind->count, SIGNATURE_FRAMES); i++)
+        words_addf(frames, "%" G_GINT64_MODIFIER "x", unwind->offsets[i]);
+    return frames->len ? words_join(frames, " ") : NULL;
 }
 
 char *stack_of_thread(pid_t thread)
@@ -64,7 +89,8 @@ char *stack_of_thread(pid_t thread)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", thread);
     g_autofree char *program = g_file_read_link(link, NULL);
-    Unwind unwind = {dwfl_begin(&callbacks), program};
+    g_autoptr(Words) in_libraries = words_new();
+    Unwind unwind = {dwfl_begin(&callbacks), program, .in_libraries = in_libraries};
 
     if (dwfl_linux_proc_report(unwind.session, thread) == 0 &&
         dwfl_report_end(unwind.session, NULL, NULL) == 0 &&

@@ -1,6 +1,6 @@
 #include "triage/clang_command.h"
 
-#include "checks/arguments.h"
+#include "cuda/clang_arguments.h"
 #include "sys/files.h"
 #include "sys/text.h"
 
@@ -11,7 +11,7 @@ static char *side_that_failed(const Outcome *failure, const char *listed)
         return g_strdup(listed);
     if (failure->architecture)
         return text_replace(failure->architecture, "\\A\\w+_(\\d+)", "\\g<1>0");
-    if (failure->stage == STAGE_CUDAFE || failure->stage == STAGE_HOST)
+    if (stage_has(failure->stage, ON_HOST_SIDE))
         return g_strdup("host");
     return g_strndup(listed, strcspn(listed, ","));
 }
@@ -19,14 +19,14 @@ static char *side_that_failed(const Outcome *failure, const char *listed)
 Words *rewrites_command(const Invocation *invocation, const char *input, const Outcome *failure,
                         const char *question_path)
 {
-    Language language = language_of_input(invocation, input);
+    InputKind kind = input_kind(invocation, input);
 
-    if (language == LANGUAGE_NONE)
+    if (kind == INPUT_NONE)
         return NULL;
 
     g_autofree char *program = path_of_program("ptxbisect-clang");
     g_autofree char *path = path_absolute(input, invocation->directory);
-    g_autoptr(Words) arguments = check_arguments(invocation, language);
+    g_autoptr(Words) arguments = clang_arguments(invocation, kind);
     g_autofree char *side = side_that_failed(failure, words_at(arguments, 0));
     Words *command = words_of(program, "rewrites", question_path, path, side, NULL);
 

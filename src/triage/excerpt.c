@@ -6,11 +6,9 @@
 #include "reducer/cuda/tree.h"
 #include "reducer/print.h"
 #include "sys/files.h"
-#include "triage/copy.h"
 
 typedef struct {
     const Excerpt *excerpt;
-    Stage last;
     GString *ptx;
     bool finds_roots;
 } Job;
@@ -102,18 +100,19 @@ static bool is_never_library(G_GNUC_UNUSED const char *path, G_GNUC_UNUSED const
  */
 static guint zones_to_cut(const Job *job)
 {
-    Stage stage = job->excerpt->workspace->reduction->failure->stage;
+    Stage stage = job->excerpt->workspace->failure->stage;
 
-    return 1 << ZONE_LIBRARY | (job->excerpt->size == EXCERPT_NEEDED && stage <= STAGE_PTXAS)
+    return 1 << ZONE_LIBRARY | (job->excerpt->size == EXCERPT_NEEDED && stage_has(stage, IN_PASS))
                                    << ZONE_PRELUDE;
 }
 
-static bool cut_down(const Job *job, const char *path, GError **error)
+/* On a full disk the next step fails, and says so. */
+static void cut_down(const Job *job, const char *path)
 {
-    g_autofree char *text = file_read_text(path, error);
+    g_autofree char *text = file_read_text(path, NULL);
 
     if (!text)
-        return false;
+        return;
 
     g_autoptr(GArray) inclusions = g_array_new(false, false, sizeof(Inclusion));
     g_autoptr(Source) source =
@@ -126,65 +125,68 @@ static bool cut_down(const Job *job, const char *path, GError **error)
     g_autoptr(Source) kept = cuda_prune(source, zones_to_cut(job), NULL);
     g_autoptr(Printed) printed = source_print(kept, PRINT_PREPROCESSED);
     g_debug("an excerpt of %u tokens, from %u", kept->count, source->count);
-    return file_write_scratch(path, printed->text, error);
+    file_write_scratch(path, printed->text, NULL);
 }
 
-static bool use_output(const Job *job, const Step *step, GError **error)
+static void use_output(const Step *step, void *data)
 {
+    const Job *job = data;
     g_autofree char *ptx = NULL;
 
     if (step->stage == STAGE_PREPROCESS && step->output && job->excerpt->size != EXCERPT_WHOLE)
-        return cut_down(job, step->output, error);
+        cut_down(job, step->output);
     if (step->stage == STAGE_CICC && step->output && job->ptx &&
         g_file_get_contents(step->output, &ptx, NULL, NULL))
         g_string_append(job->ptx, ptx);
-    return true;
 }
 
-static Outcome *run_steps(const Invocation *moved, const void *data, GError **error)
+static Outcome *compile_excerpt(const Program *program, const CompileOptions *options, void *job)
 {
-    const Job *job = data;
-    g_autoptr(Plan) plan = plan_new(moved, error);
-    g_autoptr(Outcome) outcome = outcome_new(OUTCOME_COMPILES, "compiles");
+    CompileOptions cutting = *options;
 
-    if (!plan)
-        return NULL;
-
-    guint count = plan->steps->len;
-    for (guint i = 0; i < plan->steps->len; i++)
-        if (((const Step *)plan->steps->pdata[i])->stage == job->last)
-            count = i + 1;
-    compile_count_one();
-    if (job->ptx)
-        g_string_truncate(job->ptx, 0);
-    for (guint i = 0; i < count && outcome->kind == OUTCOME_COMPILES; i++) {
-        const Step *step = plan->steps->pdata[i];
-        double earlier_seconds = outcome_cost(outcome);
-
-        outcome_free(outcome);
-        outcome = compile_step(plan, step, step_directory(step, plan),
-                               &job->excerpt->workspace->options->compile);
-        outcome->earlier_seconds = earlier_seconds;
-        if (outcome->kind == OUTCOME_COMPILES && !use_output(job, step, error))
-            return NULL;
-    }
-    return g_steal_pointer(&outcome);
+    cutting.after_step = use_output;
+    cutting.data = job;
+    return program_compile(program, &cutting);
 }
 
-Outcome *excerpt_begin(Excerpt *excerpt, const Invocation *invocation, const Words *unchanged)
+static Verdict judge_job(Job *job, const Program *program, Budget *budget)
 {
-    Job job = {excerpt, excerpt->workspace->reduction->failure->stage, .finds_roots = true};
+    Question question = {program, job->excerpt->size == EXCERPT_WHOLE ? NULL : compile_excerpt,
+                         .data = job, .ignores_stack = !job->finds_roots, .budget = budget};
+    g_autoptr(Outcome) outcome = NULL;
+    Verdict verdict = judge_ask(&job->excerpt->workspace->judge, &question, &outcome);
+
+    g_debug("screened in %.1f s: %s", outcome->cpu_seconds, outcome->message);
+    return verdict;
+}
+
+Verdict excerpt_begin(Excerpt *excerpt, const Invocation *invocation, Budget *budget)
+{
+    Program program = workspace_program(excerpt->workspace, invocation, NULL);
 
     excerpt_clear(excerpt);
     excerpt->roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    return workspace_compile_with(excerpt->workspace, invocation, unchanged, run_steps, &job);
+    return judge_job(&(Job){excerpt, .finds_roots = true}, &program, budget);
 }
 
-Outcome *excerpt_compile(const Excerpt *excerpt, const Invocation *invocation, const Words *texts,
-                         Stage last, GString *ptx)
+Verdict excerpt_judge(const Excerpt *excerpt, const Program *program, Budget *budget)
 {
-    return workspace_compile_with(excerpt->workspace, invocation, texts, run_steps,
-                                  &(Job){excerpt, last, ptx});
+    return judge_job(&(Job){excerpt}, program, budget);
+}
+
+char *excerpt_ptx(const Excerpt *excerpt, const Program *program, Budget *budget)
+{
+    Job job = {excerpt, g_string_new(NULL)};
+    CompileOptions options = judge_options(&excerpt->workspace->judge);
+    Outcome last = {.stage = STAGE_CICC};
+
+    options.up_to = &last;
+
+    g_autoptr(Outcome) outcome = compile_excerpt(program, &options, &job);
+    budget_spend(budget, outcome);
+    g_debug("PTX to compare, in %.1f s: %s", outcome->cpu_seconds, outcome->message);
+    return g_string_free(
+        outcome->kind == OUTCOME_COMPILES ? job.ptx : g_string_truncate(job.ptx, 0), false);
 }
 
 void excerpt_clear(Excerpt *excerpt)

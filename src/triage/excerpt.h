@@ -18,11 +18,14 @@ typedef struct {
     GHashTable *roots;
 } Excerpt;
 
-/* Finds the roots anew in `unchanged`, and compiles that. No other thread may use the excerpt. */
-Outcome *excerpt_begin(Excerpt *excerpt, const Invocation *invocation, const Words *unchanged);
+/* Finds the roots anew in the unchanged files, and judges those. No other thread may use the
+ * excerpt.
+ */
+Verdict excerpt_begin(Excerpt *excerpt, const Invocation *invocation, Budget *budget);
 
-/* Stops after the last step of that stage. Unless `ptx` is NULL, it gets all that cicc wrote. */
-Outcome *excerpt_compile(const Excerpt *excerpt, const Invocation *invocation, const Words *texts,
-                         Stage last, GString *ptx);
+Verdict excerpt_judge(const Excerpt *excerpt, const Program *program, Budget *budget);
+
+/* All that cicc writes for it; empty unless cicc compiles it. */
+char *excerpt_ptx(const Excerpt *excerpt, const Program *program, Budget *budget);
 
 void excerpt_clear(Excerpt *excerpt);

@@ -2,58 +2,66 @@
  * reproducer, which costs a fraction of the original. */
 #include "triage/steps.h"
 
+#include "judge/minimise.h"
 #include "sys/parallel.h"
 #include "sys/progress.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"
-#include "triage/effort.h"
 #include "triage/settings.h"
 
 /* In compiles of the original. Only a reproducer that is still large comes near it. */
-#define EFFORT_LIMIT 8
+#define BUDGET 8
 
 typedef struct {
-    GPtrArray *list; /* of Trial: where it belongs */
-    Trial *trial;
+    GPtrArray *list; /* of SettingTrial: where it belongs */
+    SettingTrial *trial;
     Invocation *invocation; /* NULL once the result is known */
 } Task;
 
 typedef struct {
-    const Reduction *reduction;
-    const TriageOptions *options;
-    Effort effort;
+    const Workspace *workspace;
+    const Invocation *base; /* the reproducer's */
+    Budget budget;
     GArray *tasks; /* of Task */
     Invocation *minimal;
 } Sweep;
-
-static TrialResult try_command(Sweep *sweep, const Invocation *invocation)
-{
-    g_autoptr(Outcome) outcome =
-        reproducer_try(sweep->reduction, invocation, &sweep->options->compile);
-
-    effort_spend(&sweep->effort, outcome);
-    return trial_result(sweep->reduction->failure, outcome);
-}
 
 static bool is_a_setting(const Flag *flag)
 {
     return flag->role == ROLE_OTHER || flag->role == ROLE_HOST_FLAGS;
 }
 
+/* `kept` has an entry for each flag that is a setting. */
+static Invocation *with_settings(const Invocation *base, const bool *kept)
+{
+    g_autoptr(Words) words = words_new();
+
+    for (guint i = 0; i < base->flags->len; i++) {
+        const Flag *flag = base->flags->pdata[i];
+
+        if (!is_a_setting(flag) || *kept++)
+            words_extend(words, flag->words);
+    }
+    return invocation_with_flags(base, words);
+}
+
+static bool fails_with_settings(const bool *kept, void *data)
+{
+    Sweep *sweep = data;
+    g_autoptr(Invocation) fewer = with_settings(sweep->base, kept);
+
+    return reproducer_try(sweep->workspace, fewer, &sweep->budget) == TRIAL_SAME;
+}
+
 static Invocation *drop_needless_flags(Sweep *sweep)
 {
-    Invocation *minimal = invocation_copy(sweep->reduction->repro->invocation);
+    guint count = 0;
 
-    for (guint i = minimal->flags->len; i-- > 0;) {
-        g_autoptr(Invocation) fewer =
-            is_a_setting(minimal->flags->pdata[i]) ? invocation_without(minimal, i) : NULL;
+    for (guint i = 0; i < sweep->base->flags->len; i++)
+        count += is_a_setting(sweep->base->flags->pdata[i]);
 
-        if (fewer && try_command(sweep, fewer) == TRIAL_SAME) {
-            invocation_free(minimal);
-            minimal = g_steal_pointer(&fewer);
-        }
-    }
-    return minimal;
+    g_autofree bool *kept = minimise(count, true, fails_with_settings, sweep, NULL);
+    return with_settings(sweep->base, kept);
 }
 
 static void run_task(guint index, void *data)
@@ -63,9 +71,9 @@ static void run_task(guint index, void *data)
 
     if (!task) {
         sweep->minimal = drop_needless_flags(sweep);
-    } else if (task->invocation && !effort_is_used_up(&sweep->effort)) {
+    } else if (task->invocation && !budget_is_spent(&sweep->budget)) {
         progress_update("trying the reproducer with %s", task->trial->setting);
-        task->trial->result = try_command(sweep, task->invocation);
+        task->trial->result = reproducer_try(sweep->workspace, task->invocation, &sweep->budget);
         g_clear_pointer(&task->invocation, invocation_free);
     }
 }
@@ -84,9 +92,9 @@ static void task_clear(void *data)
 /* Takes over `invocation`; NULL stands for the reproducer's own, which is known to fail. */
 static void add_trial(Sweep *sweep, GPtrArray *list, const char *setting, Invocation *invocation)
 {
-    Trial *trial = g_new(Trial, 1);
+    SettingTrial *trial = g_new(SettingTrial, 1);
 
-    *trial = (Trial){g_strdup(setting), TRIAL_SAME};
+    *trial = (SettingTrial){g_strdup(setting), TRIAL_SAME};
     g_ptr_array_add(list, trial);
     g_array_append_vals(sweep->tasks, &(Task){list, trial, invocation}, 1);
 }
@@ -105,12 +113,11 @@ static Words *list_architectures(const Toolkit *toolkit, const char *own)
 }
 
 /* "sm_90a", of the failing step or else of the reproducer's flags; NULL when neither says. */
-static char *own_architecture(const Reduction *reduction)
+static char *own_architecture(const Sweep *sweep)
 {
-    g_autoptr(Words) words =
-        invocation_flag_words(reduction->repro->invocation, ~ROLES(ROLE_ARCHITECTURE));
+    g_autoptr(Words) words = invocation_flag_words(sweep->base, ~ROLES(ROLE_ARCHITECTURE));
     g_autofree char *flags = words_join(words, " ");
-    const char *step = reduction->failure->architecture;
+    const char *step = sweep->workspace->failure->architecture;
     g_autofree char *number = text_capture(step ? step : flags, "(?:sm|compute)_(\\d+[a-z]?)");
 
     return number ? g_strconcat("sm_", number, NULL) : NULL;
@@ -120,9 +127,9 @@ static char *own_architecture(const Reduction *reduction)
  * newest stand for all. */
 static void add_architectures(Sweep *sweep, bool is_about_code, GPtrArray *list)
 {
-    const Outcome *failure = sweep->reduction->failure;
-    const Invocation *base = sweep->reduction->repro->invocation;
-    g_autofree char *own = own_architecture(sweep->reduction);
+    const Outcome *failure = sweep->workspace->failure;
+    const Invocation *base = sweep->base;
+    g_autofree char *own = own_architecture(sweep);
     if (!own)
         return;
 
@@ -141,7 +148,7 @@ static void add_architectures(Sweep *sweep, bool is_about_code, GPtrArray *list)
 
 static void add_levels(Sweep *sweep, const char *stage, GPtrArray *list)
 {
-    const Invocation *base = sweep->reduction->repro->invocation;
+    const Invocation *base = sweep->base;
 
     for (guint level = 0; level <= 3; level++) {
         g_autofree char *setting = level_flag(base, stage, level);
@@ -158,7 +165,7 @@ static void describe_passes(Words *parts, const char *prefix, const GPtrArray *t
     g_autoptr(Words) runs = words_new();
 
     for (guint first = 0, end; first < trials->len; first = MAX(end, first + 1)) {
-        const Trial *const *at = (const Trial *const *)trials->pdata;
+        const SettingTrial *const *at = (const SettingTrial *const *)trials->pdata;
 
         for (end = first; end < trials->len && at[end]->result == TRIAL_COMPILES;)
             end++;
@@ -185,28 +192,28 @@ static char *summarise(const Triage *result)
     return words_join(parts, "; ");
 }
 
-void bisect_flags(const Reduction *reduction, const TriageOptions *options, Triage *result)
+void bisect_flags(const Workspace *workspace, Triage *result)
 {
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(Task));
-    Sweep sweep = {reduction, options, effort_of(reduction, EFFORT_LIMIT), tasks};
-    Stage stage = reduction->failure->stage;
+    Sweep sweep = {workspace, workspace->reduction->repro->program->invocation,
+                   workspace_budget(workspace, BUDGET), tasks};
+    Stage stage = workspace->failure->stage;
     const Rejection *rejection = result->rejection;
     /* A setting seldom brings a missing definition, or more room for the data of a kernel. */
     bool is_about_code =
-        stage_generates_code(stage) && (!rejection || rejection_may_be_avoided(rejection) ||
-                                        g_str_equal(rejection->kind, "architecture"));
+        stage_has(stage, MAKES_CODE) && (!rejection || rejection_may_be_avoided(rejection) ||
+                                         g_str_equal(rejection->kind, "architecture"));
 
     g_array_set_clear_func(tasks, task_clear);
-    if (is_about_code && stage != STAGE_CICC)
+    if (is_about_code && stage_has(stage, NEEDS_PTX))
         add_levels(&sweep, "ptxas", result->levels);
     if (is_about_code)
         add_levels(&sweep, "cicc", result->levels);
     add_architectures(&sweep, is_about_code, result->architectures);
-    parallel_for(tasks->len + 1, options->jobs, run_task, &sweep);
+    parallel_for(tasks->len + 1, workspace->options->jobs, run_task, &sweep);
     g_array_set_size(tasks, 0);
 
     g_autoptr(Invocation) minimal = sweep.minimal;
-    /* The trials that a signal cut short would pass for unsupported. */
     if (interrupt_pending()) {
         g_ptr_array_set_size(result->architectures, 0);
         g_ptr_array_set_size(result->levels, 0);

@@ -82,7 +82,7 @@ static void seed_callers(const Outline *outline, bool all, bool *seeds)
  * that function. Returns whether any was new. */
 static bool seed_bodies(const Outline *outline, const bool *chosen, bool *seeds)
 {
-    bool is_for_gpu = stage_generates_code(outline->workspace->reduction->failure->stage);
+    bool is_for_gpu = stage_has(outline->workspace->failure->stage, MAKES_CODE);
     bool grew = false;
 
     for (guint i = 0; i < outline->pieces->len; i++)

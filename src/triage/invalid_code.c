@@ -77,12 +77,14 @@ static char *header_to_include(const RejectedText *rejected, const Words *open)
 static char *error_when_alone(const RejectedText *rejected, const char *header, const char *before)
 {
     const Outcome *failure = rejected->failure;
-    CompileOptions options = rejected->workspace->options->compile;
+    CompileOptions options = judge_options(&rejected->workspace->judge);
     g_autofree char *name = g_path_get_basename(words_at(rejected->invocation->inputs, 0));
     g_autofree char *path = scratch_file(rejected->plan->scratch, name);
-    g_autofree char *text = g_strdup_printf("%s\n#include \"%s\"\n", before, header);
+    const char *below = path_below(header, rejected->workspace->reduction->snapshot->root);
+    g_autofree char *copy = below ? scratch_file(rejected->copy->scratch, below) : g_strdup(header);
+    g_autofree char *text = g_strdup_printf("%s\n#include \"%s\"\n", before, copy);
     g_autoptr(Words) inputs = words_of(path, NULL);
-    Invocation alone = *rejected->invocation;
+    Invocation alone = *rejected->copy->invocation;
 
     alone.inputs = inputs;
     options.up_to = failure;
@@ -107,7 +109,7 @@ static bool is_same_library(const char *path, const char *other)
 static const Macro *find_breaking_macro(const RejectedText *rejected, const char *header,
                                         GHashTable *macros)
 {
-    g_autofree char *text = file_read_text(rejected->path, NULL);
+    g_autofree char *text = program_read(rejected->workspace->reduction->snapshot, rejected->path);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     guint line = rejected->failure->line, tries = 0;
 

@@ -21,7 +21,7 @@ static const char *find_patch_directory(const Workspace *workspace, const Words 
         const UserFile *file = workspace_file(workspace, i);
 
         if (!g_str_equal(file->text, words_at(texts, i)) && !path_below(file->path, directory))
-            return workspace->root;
+            return workspace->reduction->snapshot->root;
     }
     return directory;
 }

@@ -45,10 +45,10 @@ static json_t *run_libclang(const Workspace *workspace, const Words *argv, const
                        answer_path,
                        {CPU_SECONDS, MEMORY_MB}};
 
-    gate_enter(workspace->options->compile.gate);
+    gate_enter(workspace->judge.gate);
 
     g_autoptr(Process) process = process_run(&command);
-    gate_leave(workspace->options->compile.gate);
+    gate_leave(workspace->judge.gate);
     g_debug("libclang read the sources in %.1f s", process->cpu_seconds);
     if (process_succeeded(process))
         return json_read(answer_path, error);
@@ -72,7 +72,7 @@ static json_t *ask(const Workspace *workspace, const Words *texts, json_t *quest
     for (guint i = 0; i < reduction->invocation->inputs->len; i++) {
         g_autoptr(Words) argv =
             rewrites_command(reduction->invocation, words_at(reduction->invocation->inputs, i),
-                             reduction->failure, path);
+                             workspace->failure, path);
 
         if (argv &&
             json_array_append_new(answers, run_libclang(workspace, argv, scratch, error)) != 0)
@@ -98,7 +98,6 @@ Proposals *proposals_find(const Workspace *workspace, const Words *kinds, guint 
 {
     const Reduction *reduction = workspace->reduction;
     g_autoptr(json_t) question = json_pack("{s:[], s:{}}", "places", "kinds");
-    g_autoptr(Words) texts = workspace_texts(workspace);
 
     add_places(workspace, reduction->culprits, json_object_get(question, "places"));
     add_places(workspace, reduction->way, json_object_get(question, "places"));
@@ -108,7 +107,8 @@ Proposals *proposals_find(const Workspace *workspace, const Words *kinds, guint 
         json_object_set_new(json_object_get(question, "kinds"), words_at(kinds, i),
                             json_integer(2 * (json_int_t)limit));
 
-    Proposals proposals = {workspace, limit, ask(workspace, texts, question, error)};
+    Proposals proposals = {workspace, limit,
+                           ask(workspace, reduction->snapshot->texts, question, error)};
     return proposals.answers ? g_memdup(&proposals, sizeof proposals) : NULL;
 }
 

@@ -1,7 +1,6 @@
 #include "triage/registers.h"
 
 #include "sys/text.h"
-#include "triage/copy.h"
 #include "triage/settings.h"
 
 static Words *culprit_kernels(const Workspace *workspace)
@@ -64,21 +63,29 @@ static Resources read_resources(const char *log, const Words *kernels)
     return most;
 }
 
-Outcome *compile_and_measure(const Workspace *workspace, const Invocation *invocation,
-                             const Words *texts, Resources *resources)
+static Outcome *compile_whole(const Program *program, const CompileOptions *options,
+                              G_GNUC_UNUSED void *data)
 {
-    const CompileOptions *options = &workspace->options->compile;
+    return program_compile(program, options);
+}
+
+Verdict compile_and_measure(const Workspace *workspace, const Invocation *invocation,
+                            const Words *texts, Budget *budget, Resources *resources,
+                            Outcome **last)
+{
     /* More output could be what --match chases. */
-    const char *verbose = options->match                   ? ""
-                          : invocation->tool == TOOL_PTXAS ? "-v"
-                                                           : "-Xptxas=-v";
+    const char *verbose = workspace->judge.failure->criteria.match ? ""
+                          : invocation->tool == TOOL_PTXAS         ? "-v"
+                                                                   : "-Xptxas=-v";
     g_autoptr(Invocation) measuring = invocation_setting(invocation, NULL, verbose);
     g_autoptr(Words) kernels = culprit_kernels(workspace);
-    Outcome *outcome =
-        workspace_compile(workspace, measuring, texts, COPY_WITH_NEIGHBOURS, options);
+    Program program = workspace_program(workspace, measuring, texts);
+    Question question = {&program, compile_whole, .runs_to_the_end = true, .ignores_stack = true,
+                         .budget = budget};
+    Verdict verdict = judge_ask(&workspace->judge, &question, last);
 
-    *resources = read_resources(outcome->kind == OUTCOME_COMPILES ? outcome->log : "", kernels);
-    return outcome;
+    *resources = read_resources(verdict == VERDICT_GONE ? (*last)->log : "", kernels);
+    return verdict;
 }
 
 static void append_change(GString *text, guint value, guint before, bool has_before)

@@ -1,37 +1,18 @@
 #include "triage/rejected_text.h"
 
 #include "sys/files.h"
+#include "sys/text.h"
 
 #include <string.h>
 
-static bool reads_source(Stage stage)
+/* `text` with the paths of the user's files in place of those of their copies. */
+static char *as_in_original(const RejectedText *rejected, const char *text)
 {
-    return stage == STAGE_PREPROCESS || stage == STAGE_CUDAFE || stage == STAGE_CICC ||
-           stage == STAGE_HOST || stage == STAGE_NVRTC;
-}
+    g_autofree char *copy = g_build_filename(rejected->copy->scratch->path, "/", NULL);
+    g_autofree char *root =
+        g_build_filename(rejected->workspace->reduction->snapshot->root, "/", NULL);
 
-/* `step` is the preprocessor, or the host compiler on a file without device code. The text goes to
- * standard output, since a preprocessor that fails deletes the file that -o names. */
-static char *preprocess(const RejectedText *rejected, const Step *step)
-{
-    const Plan *plan = rejected->plan;
-    g_autofree char *path = scratch_file(plan->scratch, "with-macros.ii");
-    g_autoptr(Words) argv = words_new();
-    char *text = NULL;
-
-    for (guint i = 0; i < step->argv->len; i++) {
-        const char *word = words_at(step->argv, i);
-
-        if (g_str_equal(word, "-o"))
-            i++;
-        else
-            words_add(argv, g_str_equal(word, "-c") ? "-E" : word);
-    }
-    words_add(argv, "-dD");
-    process_free(process_run(&(Command){argv, plan->directory, plan->environment, path,
-                                        rejected->workspace->options->compile.limits}));
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    return text_substitute(text, copy, root);
 }
 
 static char *text_before(const RejectedText *rejected, const Step *step)
@@ -40,9 +21,15 @@ static char *text_before(const RejectedText *rejected, const Step *step)
         step = plan_producer(rejected->plan, step);
     if (!step->input)
         return NULL;
-    if (step->stage == STAGE_PREPROCESS || step->stage == STAGE_HOST)
-        return preprocess(rejected, step);
-    return file_read_text(step->input, NULL);
+    if (step->stage != STAGE_PREPROCESS && step->stage != STAGE_HOST) {
+        g_autofree char *path = path_absolute(step->input, rejected->plan->directory);
+
+        return file_read_text(path, NULL);
+    }
+
+    g_autofree char *text = compile_preprocess(rejected->plan, step,
+                                               rejected->workspace->judge.failure->criteria.limits);
+    return as_in_original(rejected, text);
 }
 
 /* Of the first input that reads the file. An error in code that nvcc generates is in none. */
@@ -67,16 +54,17 @@ static char *find_text(const RejectedText *rejected)
 RejectedText *rejected_text_new(const Workspace *workspace)
 {
     const Invocation *invocation = workspace->reduction->invocation;
-    const Outcome *failure = workspace->reduction->failure;
+    const Outcome *failure = workspace->failure;
 
-    if (failure->kind != OUTCOME_REJECT || !reads_source(failure->stage) || !failure->file ||
-        failure->errors->len == 0)
+    if (failure->kind != OUTCOME_REJECT || !stage_has(failure->stage, READS_SOURCE) ||
+        !failure->file || failure->errors->len == 0)
         return NULL;
 
     g_autoptr(RejectedText) rejected = g_new(RejectedText, 1);
     *rejected = (RejectedText){workspace, invocation, failure,
                                path_absolute(failure->file, invocation->directory),
-                               plan_new(invocation, NULL)};
+                               program_lay_out(workspace->reduction->snapshot, NULL)};
+    rejected->plan = rejected->copy ? plan_new(rejected->copy->invocation, NULL) : NULL;
     if (rejected->plan && failure->stage != STAGE_NVRTC)
         rejected->text = find_text(rejected);
     return rejected->text || (rejected->plan && failure->stage == STAGE_NVRTC)
@@ -86,7 +74,8 @@ RejectedText *rejected_text_new(const Workspace *workspace)
 
 bool rejected_text_is_in(const RejectedText *rejected, const char *file)
 {
-    g_autofree char *path = file ? path_absolute(file, rejected->invocation->directory) : NULL;
+    g_autofree char *name = file ? as_in_original(rejected, file) : NULL;
+    g_autofree char *path = name ? path_absolute(name, rejected->invocation->directory) : NULL;
 
     return g_strcmp0(path, rejected->path) == 0;
 }
@@ -94,6 +83,7 @@ bool rejected_text_is_in(const RejectedText *rejected, const char *file)
 void rejected_text_free(RejectedText *rejected)
 {
     g_clear_pointer(&rejected->plan, plan_free);
+    g_clear_pointer(&rejected->copy, program_copy_free);
     g_free(rejected->text);
     g_free(rejected->path);
     g_free(rejected);

@@ -7,10 +7,11 @@ typedef struct {
     const Workspace *workspace;
     const Invocation *invocation;
     const Outcome *failure;
-    char *path; /* absolute: the file that the error names */
-    Plan *plan;
-    /* Preprocessed as for the failing stage, with line markers and every #define. NULL for NVRTC,
-     * which preprocesses by itself. */
+    char *path;        /* absolute: the file that the error names */
+    ProgramCopy *copy; /* of the snapshot */
+    Plan *plan;        /* that compiles the copy */
+    /* Preprocessed as for the failing stage, with every #define, and with line markers that name
+     * the user's own files. NULL for NVRTC, which preprocesses by itself. */
     char *text;
 } RejectedText;
 

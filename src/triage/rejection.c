@@ -1,6 +1,7 @@
 /* Explains the rejections that are the program's own doing. One row describes each. */
 #include "triage/steps.h"
 
+#include "cuda/demangle.h"
 #include "cuda/diagnostic.h"
 #include "sys/text.h"
 #include "triage/invalid_code.h"
@@ -86,7 +87,6 @@ static const Explanation explanations[] = {
      "__launch_bounds__"},
 };
 
-/* Without binutils, a name stays as it is. */
 static gboolean make_readable(const GMatchInfo *match, GString *text, G_GNUC_UNUSED void *data)
 {
     g_autofree char *word = g_match_info_fetch(match, 0);
@@ -96,9 +96,8 @@ static gboolean make_readable(const GMatchInfo *match, GString *text, G_GNUC_UNU
         return false;
     }
 
-    g_autoptr(Words) argv = words_of("c++filt", word, NULL);
-    g_autoptr(Process) filter = process_ask(argv, NULL);
-    g_string_append(text, process_succeeded(filter) ? g_strchomp(filter->log) : word);
+    g_autofree char *name = demangle(word);
+    g_string_append(text, name ? name : word);
     return false;
 }
 
@@ -160,9 +159,9 @@ static char *quoted_name(const char *message)
  * this one is, ptxas is asked. NULL when it is not. */
 static char *cure_by_variant(const Workspace *workspace)
 {
-    const Reduction *reduction = workspace->reduction;
-    const Invocation *base = reduction->repro->invocation;
-    const char *message = reduction->failure->message;
+    Program changed = *workspace->reduction->repro->program;
+    const Invocation *base = changed.invocation;
+    const char *message = workspace->failure->message;
     g_autofree char *lack = text_capture(message, "('[^']+' not supported on \\.target )");
     g_autofree char *number = text_capture(message, "on \\.target 'sm_(\\d+)f?'");
     g_autofree char *variant = number ? g_strdup_printf("sm_%sa", number) : NULL;
@@ -172,22 +171,23 @@ static char *cure_by_variant(const Workspace *workspace)
         return NULL;
 
     /* PTX that the user wrote names its target itself. */
-    bool is_ptx = g_str_has_suffix(reduction->repro->name, ".ptx");
+    bool is_ptx = g_str_has_suffix(words_at(changed.paths, 0), ".ptx");
     g_autofree char *directive = g_strconcat(".target ", variant, NULL);
-    g_autofree char *text = text_replace(reduction->repro->text, "\\.target\\s+sm_\\w+", directive);
     g_autoptr(Invocation) invocation = invocation_for_architecture(base, variant);
-    Reproducer trial = *reduction->repro;
+    g_autoptr(Words) texts = words_new();
+    CompileOptions options = judge_options(&workspace->judge);
 
-    trial.text = is_ptx ? text : trial.text;
-    trial.invocation = invocation;
+    for (guint i = 0; is_ptx && i < changed.texts->len; i++)
+        g_ptr_array_add(
+            texts, text_replace(words_at(changed.texts, i), "\\.target\\s+sm_\\w+", directive));
+    changed.texts = is_ptx ? texts : changed.texts;
+    changed.invocation = invocation;
 
-    g_autoptr(Outcome) outcome =
-        reproducer_compile(&trial, NULL, &workspace->options->compile, NULL);
+    g_autoptr(Outcome) outcome = program_compile(&changed, &options);
     /* What is left of the instruction may have other faults, which show only now. */
-    bool has_it =
-        outcome && (outcome->kind == OUTCOME_COMPILES ||
-                    (outcome->kind == OUTCOME_REJECT &&
-                     outcome->stage == reduction->failure->stage && !strstr(outcome->log, lack)));
+    bool has_it = outcome->kind == OUTCOME_COMPILES ||
+                  (outcome->kind == OUTCOME_REJECT && outcome->stage == workspace->failure->stage &&
+                   !strstr(outcome->log, lack));
     if (!has_it)
         return NULL;
     if (is_ptx)
@@ -201,7 +201,7 @@ static char *cure_by_variant(const Workspace *workspace)
 
 void explain_rejection(const Workspace *workspace, Triage *result)
 {
-    const Outcome *failure = workspace->reduction->failure;
+    const Outcome *failure = workspace->failure;
 
     for (guint i = 0; failure->kind == OUTCOME_REJECT && i < G_N_ELEMENTS(explanations); i++) {
         const Explanation *row = &explanations[i];

@@ -2,26 +2,26 @@
  * and the whole command to verify it. Any thread may ask. */
 #pragma once
 
-#include "triage/effort.h"
 #include "triage/excerpt.h"
 
 typedef struct {
     const Workspace *workspace;
-    Effort effort;
+    Budget budget;
     bool may_narrow; /* the failure shows in one device pass alone */
     Excerpt excerpt;
-    GString *original_ptx; /* from a build that works, once it has been asked for */
+    char *original_ptx; /* from a build that works, once it has been asked for */
 } Screen;
 
 /* Returns whether an unchanged copy fails. If it does not, any change would pass for a cure. */
-bool screen_prepare(Screen *screen, const Words *unchanged);
+bool screen_prepare(Screen *screen);
 
 /* From now on nothing is cut from what is screened. Returns whether anything was before. */
 bool screen_widen(Screen *screen);
 
 void screen_clear(Screen *screen);
 
-/* Goes no further than the failing stage and architecture. */
+/* Goes no further than the failing stage and architecture. `texts` is NULL for the unchanged files,
+ * here and below. */
 Verdict screen_try(Screen *screen, const Invocation *invocation, const Words *texts);
 
 /* Whether the whole command compiles those texts. */

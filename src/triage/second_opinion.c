@@ -56,8 +56,8 @@ static char *write_text(const RejectedText *rejected, bool is_for_clang)
 static GPtrArray *errors_nearby(const RejectedText *rejected, const Words *argv)
 {
     const Plan *plan = rejected->plan;
-    const CompileOptions *options = &rejected->workspace->options->compile;
-    Command command = {argv, plan->directory, plan->environment, .limits = options->limits};
+    Command command = {argv, plan->directory, plan->environment,
+                       .limits = rejected->workspace->judge.failure->criteria.limits};
     g_autoptr(Process) process = process_run(&command);
     g_autofree char *log = text_clean(process->log);
     g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
@@ -120,7 +120,7 @@ static GPtrArray *errors_of_libclang(const RejectedText *rejected)
         "-Xclang", "-target-sdk-version=11.0", NULL);
 
     if (stage == STAGE_NVRTC)
-        add_nvrtc_source(argv, rejected->invocation);
+        add_nvrtc_source(argv, rejected->copy->invocation);
     else if (!path)
         return g_ptr_array_new();
     words_extend(argv, always);

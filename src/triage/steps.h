@@ -6,16 +6,11 @@
 
 void explain_rejection(const Workspace *workspace, Triage *result);
 Annotated *annotate(const Workspace *workspace, Words *notes);
-void bisect_flags(const Reduction *reduction, const TriageOptions *options, Triage *result);
+void bisect_flags(const Workspace *workspace, Triage *result);
 void find_workarounds(const Workspace *workspace, Triage *result, Words *notes);
 void bisect_toolkits(const Workspace *workspace, Triage *result, Words *notes);
 
 void workaround_free(Workaround *workaround);
-
-static inline bool stage_generates_code(Stage stage)
-{
-    return stage == STAGE_CICC || stage == STAGE_PTXAS || stage == STAGE_NVLINK;
-}
 
 /* Whether changing the code's form, and not its meaning, could get round that kind of rejection. */
 bool rejection_may_be_avoided(const Rejection *rejection);
@@ -23,13 +18,13 @@ bool rejection_may_be_avoided(const Rejection *rejection);
 /* Installs each version that the cache lacks, where toolkit_list will find it. */
 void toolkits_fetch(const Words *versions, Words *notes);
 
-/* What `seen`, from another setting or toolkit, says of `failure`. */
-TrialResult trial_result(const Outcome *failure, const Outcome *seen);
+/* What a verdict under another setting or toolkit says. `seen` is the outcome that gave it. */
+TrialResult trial_result(Verdict verdict, const Outcome *seen);
 
-/* `trials` is of Trial. */
+/* `trials` is of SettingTrial. */
 bool trials_have(const GPtrArray *trials, TrialResult result);
 bool trial_compiles(const GPtrArray *trials, const char *setting);
 
-/* Compiles the reproducer under another command, as compile_repeatedly does. */
-Outcome *reproducer_try(const Reduction *reduction, const Invocation *invocation,
-                        const CompileOptions *options);
+/* The reproducer under another command. `budget` may be NULL. */
+TrialResult reproducer_try(const Workspace *workspace, const Invocation *invocation,
+                           Budget *budget);

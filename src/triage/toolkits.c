@@ -10,7 +10,6 @@
 #include "sys/progress.h"
 #include "sys/text.h"
 #include "sys/watchdog.h"
-#include "triage/effort.h"
 #include "triage/registers.h"
 
 typedef struct {
@@ -21,7 +20,6 @@ typedef struct {
 
 typedef struct {
     const Workspace *workspace;
-    Words *texts;
     GArray *rows; /* of Row, oldest first */
     guint own;    /* the row of the toolkit that failed */
 } Matrix;
@@ -64,25 +62,25 @@ static Invocation *on_toolkit(const Invocation *base, const Toolkit *toolkit)
 
 static void try_original(const Matrix *matrix, Row *row)
 {
-    const Reduction *reduction = matrix->workspace->reduction;
-    g_autoptr(Invocation) invocation = on_toolkit(reduction->invocation, row->toolkit);
-    g_autoptr(Outcome) outcome =
-        compile_and_measure(matrix->workspace, invocation, matrix->texts, &row->resources);
+    g_autoptr(Invocation) invocation =
+        on_toolkit(matrix->workspace->reduction->invocation, row->toolkit);
+    g_autoptr(Outcome) outcome = NULL;
+    Verdict verdict =
+        compile_and_measure(matrix->workspace, invocation, NULL, NULL, &row->resources, &outcome);
 
     row->trial->original_was_tried = true;
-    row->trial->original = trial_result(reduction->failure, outcome);
-    if (row->trial->original == TRIAL_DIFFERENT || row->trial->original == TRIAL_UNSUPPORTED)
+    row->trial->original = trial_result(verdict, outcome);
+    if (row->trial->original > TRIAL_SAME)
         row->trial->detail = g_strndup(outcome->message, strcspn(outcome->message, "\n"));
 }
 
 static void try_reproducer(const Matrix *matrix, const Row *row)
 {
-    const Reduction *reduction = matrix->workspace->reduction;
-    g_autoptr(Invocation) invocation = on_toolkit(reduction->repro->invocation, row->toolkit);
-    g_autoptr(Outcome) outcome =
-        reproducer_try(reduction, invocation, &matrix->workspace->options->compile);
+    const Program *program = matrix->workspace->reduction->repro->program;
+    g_autoptr(Invocation) invocation = on_toolkit(program->invocation, row->toolkit);
 
-    row->trial->original = row->trial->reproducer = trial_result(reduction->failure, outcome);
+    row->trial->original = row->trial->reproducer =
+        reproducer_try(matrix->workspace, invocation, NULL);
 }
 
 static void run_reproducer(guint index, void *data)
@@ -129,7 +127,7 @@ static bool reproducer_speaks_for_original(const Matrix *matrix)
 static void add_row(Matrix *matrix, const Toolkit *toolkit, Triage *result)
 {
     bool is_own = toolkit == matrix->workspace->reduction->invocation->toolkit;
-    TrialResult start = is_own ? TRIAL_SAME : TRIAL_UNSUPPORTED;
+    TrialResult start = is_own ? TRIAL_SAME : TRIAL_UNKNOWN;
     Row row = {toolkit, g_new(ToolkitTrial, 1)};
 
     *row.trial =
@@ -165,9 +163,12 @@ static void add_rows(Matrix *matrix, const GPtrArray *toolkits, Triage *result)
     }
 }
 
-/* The original has the last word, unless it never reached the bug. */
+/* The original has the last word, unless it never reached the bug. That the reproducer compiles
+ * says nothing of an original that gave no answer. */
 static TrialResult overall(const ToolkitTrial *trial)
 {
+    if (trial->original == TRIAL_UNKNOWN && trial->reproducer != TRIAL_SAME)
+        return TRIAL_UNKNOWN;
     return trial->original <= TRIAL_SAME || trial->reproducer > TRIAL_SAME ? trial->original
                                                                            : trial->reproducer;
 }
@@ -251,6 +252,7 @@ static char *summarise(const Matrix *matrix, const Triage *result)
     add_versions(matrix, "fails on", TRIAL_SAME, parts);
     add_versions(matrix, "fails differently on", TRIAL_DIFFERENT, parts);
     add_versions(matrix, "skipped", TRIAL_UNSUPPORTED, parts);
+    add_versions(matrix, "no answer from", TRIAL_UNKNOWN, parts);
     if (result->came_in)
         words_addf(parts, "first seen in %s", result->came_in);
     if (result->fixed_in)
@@ -297,14 +299,12 @@ void bisect_toolkits(const Workspace *workspace, Triage *result, Words *notes)
 {
     g_autoptr(GPtrArray) toolkits = find_toolkits(workspace, notes);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
-    g_autoptr(Words) texts = workspace_texts(workspace);
-    Matrix matrix = {workspace, texts, rows};
+    Matrix matrix = {workspace, rows};
 
     add_rows(&matrix, toolkits, result);
     parallel_for(rows->len, workspace->options->jobs, run_reproducer, &matrix);
-    if (!compiles_are_costly(workspace->reduction) || !reproducer_speaks_for_original(&matrix))
+    if (!compiles_are_costly(workspace->judge.failure) || !reproducer_speaks_for_original(&matrix))
         parallel_for(rows->len, workspace->options->jobs, run_original, &matrix);
-    /* The rows that a signal cut short would pass for unsupported. */
     if (interrupt_pending()) {
         g_ptr_array_set_size(result->toolkits, 0);
         return;

@@ -7,7 +7,7 @@
 
 static void trial_free(void *data)
 {
-    Trial *trial = data;
+    SettingTrial *trial = data;
 
     g_free(trial->setting);
     g_free(trial);
@@ -89,10 +89,12 @@ static void tell(const Workspace *workspace, const Triage *result, Answer answer
         workspace->options->on_answer(result, answer, workspace->options->data);
 }
 
+/* The user's test script chooses its own compiler and flags, so we cannot vary those. */
 static void run_lane(guint index, void *data)
 {
     const Lanes *lanes = data;
     const Workspace *workspace = lanes->workspace;
+    bool may_vary_command = failure_is_the_commands(workspace->judge.failure);
     Triage *result = lanes->result;
 
     if (interrupt_pending())
@@ -100,10 +102,15 @@ static void run_lane(guint index, void *data)
     if (index == LANE_ANNOTATED) {
         result->annotated = annotate(workspace, lanes->notes[index]);
     } else if (index == LANE_TOOLKITS) {
-        bisect_toolkits(workspace, result, lanes->notes[index]);
+        if (may_vary_command)
+            bisect_toolkits(workspace, result, lanes->notes[index]);
+        else
+            words_add(lanes->notes[index], "no other flags or toolkits were tried, since your test "
+                                           "script chooses those itself");
         tell(workspace, result, ANSWER_TOOLKITS);
     } else {
-        bisect_flags(workspace->reduction, workspace->options, result);
+        if (may_vary_command)
+            bisect_flags(workspace, result);
         tell(workspace, result, ANSWER_FLAGS);
         if (may_have_workarounds(result))
             find_workarounds(workspace, result, lanes->notes[index]);

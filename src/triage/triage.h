@@ -19,8 +19,6 @@ typedef enum {
 
 typedef struct {
     guint jobs;
-    /* Those of the reduction, with `up_to` unset and a gate: the steps run side by side. */
-    CompileOptions compile;
     const Words *toolkit_places; /* --toolkits; may be NULL */
     /* --fetch-toolkits: versions ("12.6", "12.6.85") to get from conda-forge. May be NULL. */
     const Words *fetch_versions;
@@ -53,7 +51,8 @@ typedef struct {
     guint registers, spill_bytes;
 } Resources;
 
-/* A change with which the whole original command compiles. Nobody ran the result. */
+/* A change with which the whole original command compiles, and with which the user's test script,
+ * if there is one, no longer sees the failure. Nobody ran the result. */
 struct Workaround {
     const char *kind;  /* "noinline": a name from the table of kinds */
     char *description; /* "make clamp() __noinline__" */
@@ -75,21 +74,27 @@ typedef struct {
     Place *place; /* the user's line that causes it, or NULL */
 } Rejection;
 
-typedef enum { TRIAL_COMPILES, TRIAL_SAME, TRIAL_DIFFERENT, TRIAL_UNSUPPORTED } TrialResult;
+typedef enum {
+    TRIAL_COMPILES,
+    TRIAL_SAME,
+    TRIAL_DIFFERENT,
+    TRIAL_UNSUPPORTED, /* the setting or toolkit lacks something that the code needs */
+    TRIAL_UNKNOWN,     /* it ran out of time or memory, or the machine was at fault */
+} TrialResult;
 
-/* As in report.json: "compiles", "same", "different", "unsupported". */
+/* As in report.json: "compiles", "same" and so on. */
 const char *trial_result_name(TrialResult result);
 
 /* The reproducer under one other setting. */
 typedef struct {
     char *setting; /* "sm_80", "-Xptxas -O1", "-G" */
     TrialResult result;
-} Trial;
+} SettingTrial;
 
 typedef struct {
     char *version;
     TrialResult reproducer, original;
-    char *detail;            /* why it is different or unsupported, in one line; or NULL */
+    char *detail;            /* why it is neither of the first two, in one line; or NULL */
     bool original_was_tried; /* if not, `original` repeats `reproducer` */
 } ToolkitTrial;
 
@@ -105,8 +110,8 @@ struct Triage {
     Rejection *rejection; /* NULL when the compiler is to blame, or we cannot tell */
 
     Words *needed_flags;      /* the reproducer's flags without which the failure goes */
-    GPtrArray *architectures; /* of Trial, oldest first */
-    GPtrArray *levels;        /* of Trial: optimisation levels */
+    GPtrArray *architectures; /* of SettingTrial, oldest first */
+    GPtrArray *levels;        /* of SettingTrial: optimisation levels */
     char *flags_summary;      /* "-arch=sm_90; compiles for sm_80, and with -Xptxas -O0" */
 
     GPtrArray *toolkits; /* of ToolkitTrial, oldest first, with the failing one */
@@ -124,10 +129,6 @@ struct Triage {
 /* For a reduction that has a `repro`. Arrays are never NULL. After a signal it returns what it has.
  */
 Triage *triage(const Reduction *reduction, const TriageOptions *options);
-
-/* How often to compile before saying that a failure is gone, which came in `failures` of `attempts`
- * compiles: once, unless it is flaky. */
-guint tries_to_rule_out(guint failures, guint attempts);
 
 /* Whether each is fit for `fetch_versions`. */
 bool toolkit_versions_check(const Words *versions, GError **error);

@@ -8,37 +8,30 @@
 #include "sys/parallel.h"
 #include "sys/progress.h"
 #include "sys/watchdog.h"
+#include "triage/cure.h"
 #include "triage/flag_kinds.h"
-#include "triage/narrow.h"
 #include "triage/patch.h"
 #include "triage/proposals.h"
 
 #define REWRITES_PER_KIND 12
 #define PATCHES_WANTED 2
 /* In compiles of the original. */
-#define EFFORT_LIMIT 8
+#define BUDGET 8
 
-#define STAGES(stage) (1U << (stage))
-#define OPTIMISER (1U << 31) /* the part of cicc that -O levels switch off */
 #define ANY_STAGE G_MAXUINT
-/* cicc and NVRTC are both. */
-#define FRONT_END                                                                                  \
-    (~(OPTIMISER | STAGES(STAGE_TILEIRAS) | STAGES(STAGE_PTXAS) | STAGES(STAGE_FATBINARY) |        \
-       STAGES(STAGE_NVLINK)))
-#define BACK_END (~(STAGES(STAGE_PREPROCESS) | STAGES(STAGE_CUDAFE) | STAGES(STAGE_HOST)))
 
 enum { KEEPS_NAMES, MOVES_NAMES };
 
 typedef struct {
     const char *name;
-    guint stages;
+    guint traits; /* of the failing stages that it can sway */
     bool moves_names;
     FlagProposer propose_flags; /* NULL for a kind that patches */
 } Kind;
 
 static const Kind kinds[] = {
-#define SOURCE_KIND(name, function, stages, reach, names) {name, stages, names},
-#define FLAG_KIND(name, function, stages) {name, stages, .propose_flags = (function)},
+#define SOURCE_KIND(name, function, traits, reach, names) {name, traits, names},
+#define FLAG_KIND(name, function, traits) {name, traits, .propose_flags = (function)},
 #include "triage/workarounds.def"
 };
 
@@ -59,7 +52,6 @@ typedef void (*Round)(WorkaroundSearch *search, KindSearch *one);
 struct WorkaroundSearch {
     const Workspace *workspace;
     Triage *result;
-    Words *unchanged; /* the text of each file */
     Screen screen;
     bool copy_fails;
     Proposals *proposals; /* NULL when libclang could not give any */
@@ -77,8 +69,7 @@ struct WorkaroundSearch {
  * touches all the code. */
 static bool is_wanted(WorkaroundSearch *search, const Kind *kind)
 {
-    const Effort *effort = &search->screen.effort;
-    bool is_little = effort_is_little(effort);
+    bool is_little = workspace_has_spent_little(search->workspace, &search->screen.budget);
 
     if (interrupt_pending())
         return false;
@@ -86,7 +77,7 @@ static bool is_wanted(WorkaroundSearch *search, const Kind *kind)
         return is_little || g_atomic_int_get(&search->found) == 0;
     if (g_atomic_int_get(&search->patches) >= (is_little ? PATCHES_WANTED : 1))
         return false;
-    if (!effort_is_used_up(effort))
+    if (!budget_is_spent(&search->screen.budget))
         return true;
     g_atomic_int_set(&search->was_cut, true);
     return false;
@@ -159,7 +150,7 @@ static void offer_patch(WorkaroundSearch *search, KindSearch *one, const GPtrArr
 
 static void find_patch(WorkaroundSearch *search, KindSearch *one)
 {
-    g_autoptr(GPtrArray) cure = narrow_down(&search->screen, one->rewrites, one->together);
+    g_autoptr(GPtrArray) cure = find_cure(&search->screen, one->rewrites, one->together);
 
     if (cure)
         offer_patch(search, one, cure);
@@ -200,8 +191,8 @@ static void try_flag_changes(WorkaroundSearch *search, KindSearch *one)
          i++) {
         const FlagChange *change = one->changes->pdata[i];
 
-        if (screen_try(&search->screen, change->invocation, search->unchanged) == VERDICT_GONE)
-            one->found = confirm(search, one->kind, change->invocation, search->unchanged);
+        if (screen_try(&search->screen, change->invocation, NULL) == VERDICT_GONE)
+            one->found = confirm(search, one->kind, change->invocation, NULL);
         if (one->found) {
             one->found->description = g_strdup(change->description);
             one->found->args = invocation_flag_words(change->invocation, 0);
@@ -214,7 +205,7 @@ static void try_flag_changes(WorkaroundSearch *search, KindSearch *one)
 /* Where only one workaround will be confirmed, flags wait until no patch has been found. */
 static void try_in_order(WorkaroundSearch *search, KindSearch *one)
 {
-    if (one->changes && effort_is_little(&search->screen.effort))
+    if (one->changes && workspace_has_spent_little(search->workspace, &search->screen.budget))
         try_flag_changes(search, one);
     else
         try_rewrites(search, one);
@@ -274,10 +265,13 @@ static KindSearch *best_left(WorkaroundSearch *search)
  */
 static bool may_sway(const Kind *kind, const WorkaroundSearch *search)
 {
-    Stage stage = search->workspace->reduction->failure->stage;
-    bool is_optimisers = stage == STAGE_CICC && trials_have(search->result->levels, TRIAL_COMPILES);
+    Stage stage = search->workspace->failure->stage;
 
-    return kind->stages & (is_optimisers ? OPTIMISER : STAGES(stage));
+    if (kind->propose_flags && !failure_is_the_commands(search->workspace->judge.failure))
+        return false;
+    if (stage == STAGE_CICC && trials_have(search->result->levels, TRIAL_COMPILES))
+        return kind->traits & MAKES_CODE;
+    return stage_has(stage, kind->traits | IS_OPAQUE);
 }
 
 static void prepare_screen_or_read(guint index, void *data)
@@ -289,7 +283,7 @@ static void prepare_screen_or_read(guint index, void *data)
         if (!kinds[i].propose_flags && may_sway(&kinds[i], search))
             words_add(wanted, kinds[i].name);
     if (index == 0)
-        search->copy_fails = screen_prepare(&search->screen, search->unchanged);
+        search->copy_fails = screen_prepare(&search->screen);
     else
         search->proposals =
             proposals_find(search->workspace, wanted, REWRITES_PER_KIND, &search->unreadable);
@@ -332,14 +326,12 @@ static void add_notes(const WorkaroundSearch *search, Words *notes)
     else if (search->unreadable)
         words_addf(notes, "no patches were tried: %s", search->unreadable->message);
     else if (search->was_cut && search->patches == 0)
-        words_add(notes, "the search for a patch was given up, as its compiles took too long");
+        words_add(notes, "the search for a patch was given up, as its compiles cost too much");
 }
 
 void find_workarounds(const Workspace *workspace, Triage *result, Words *notes)
 {
-    g_autoptr(Words) unchanged = workspace_texts(workspace);
-    WorkaroundSearch search = {
-        workspace, result, unchanged, {workspace, effort_of(workspace->reduction, EFFORT_LIMIT)}};
+    WorkaroundSearch search = {workspace, result, {workspace, workspace_budget(workspace, BUDGET)}};
 
     g_mutex_init(&search.confirming);
     g_mutex_init(&search.telling);

@@ -3,18 +3,18 @@
 #include "sys/files.h"
 #include "sys/text.h"
 
-static UserFile *user_file_new(const char *path, Language language, GError **error)
-{
-    char *text = file_read_source(path, error);
-    if (!text)
-        return NULL;
+#define LITTLE_TOKENS 15000000
+#define LEAST_BUDGET_TOKENS 45000000
 
-    UserFile *file = g_new0(UserFile, 1);
-    file->path = g_strdup(path);
-    file->text = text;
-    file->source = source_lex(language, text, path);
-    file->syntax = language == LANGUAGE_CUDA ? syntax_parse(file->source) : NULL;
-    return file;
+static UserFile *user_file_new(const Program *snapshot, guint index)
+{
+    const char *path = words_at(snapshot->paths, index), *text = words_at(snapshot->texts, index);
+    bool is_ptx = snapshot->invocation->tool == TOOL_PTXAS || g_str_has_suffix(path, ".ptx");
+    UserFile file = {path, path_below(path, snapshot->root), index, text,
+                     source_lex(is_ptx ? LANGUAGE_PTX : LANGUAGE_CUDA, text, path)};
+
+    file.syntax = is_ptx ? NULL : syntax_parse(file.source);
+    return g_memdup(&file, sizeof file);
 }
 
 static void user_file_free(void *data)
@@ -23,46 +23,7 @@ static void user_file_free(void *data)
 
     g_clear_pointer(&file->syntax, syntax_free);
     source_unref(file->source);
-    g_free(file->text);
-    g_free(file->path);
     g_free(file);
-}
-
-bool workspace_has_file_within(const Workspace *workspace, const char *path)
-{
-    for (guint i = 0; i < workspace->files->len; i++)
-        if (path_is_within(workspace_file(workspace, i)->path, path))
-            return true;
-    return false;
-}
-
-static void widen_root(Workspace *workspace, const char *path)
-{
-    while (!path_is_within(path, workspace->root)) {
-        g_autofree char *narrower = workspace->root;
-
-        workspace->root = g_path_get_dirname(narrower);
-    }
-}
-
-static void find_root(Workspace *workspace)
-{
-    const Invocation *invocation = workspace->reduction->invocation;
-
-    workspace->root = g_strdup(invocation->directory);
-    for (guint i = 0; i < workspace->files->len; i++)
-        widen_root(workspace, workspace_file(workspace, i)->path);
-    for (guint i = 0; i < invocation->flags->len; i++) {
-        const Flag *flag = invocation->flags->pdata[i];
-        g_autoptr(Words) items = flag_names_headers(flag) ? flag_items(flag) : NULL;
-
-        for (guint j = 0; items && j < items->len; j++) {
-            g_autofree char *path = path_absolute(words_at(items, j), invocation->directory);
-
-            if (workspace_has_file_within(workspace, path))
-                widen_root(workspace, path);
-        }
-    }
 }
 
 char *directive_macro_name(const Token *token)
@@ -73,26 +34,21 @@ char *directive_macro_name(const Token *token)
 
 Workspace *workspace_new(const Reduction *reduction, const TriageOptions *options, GError **error)
 {
-    g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
+    const Program *snapshot = reduction->snapshot;
+    g_autoptr(Workspace) workspace = g_new(Workspace, 1);
 
-    workspace->reduction = reduction;
-    workspace->options = options;
-    workspace->files = g_ptr_array_new_with_free_func(user_file_free);
-    for (guint i = 0; i < reduction->user_files->len; i++) {
-        const char *path = words_at(reduction->user_files, i);
-        bool is_ptx = reduction->invocation->tool == TOOL_PTXAS || g_str_has_suffix(path, ".ptx");
-        UserFile *file = user_file_new(path, is_ptx ? LANGUAGE_PTX : LANGUAGE_CUDA, error);
-
-        if (!file)
+    *workspace = (Workspace){reduction,
+                             options,
+                             reduction->failure->outcome,
+                             {reduction->failure, gate_new(options->jobs)},
+                             g_ptr_array_new_with_free_func(user_file_free)};
+    for (guint i = 0; i < snapshot->paths->len; i++) {
+        if (!words_at(snapshot->texts, i)) {
+            error_set(error, ERROR_INPUT, "%s is no text with LF or CRLF line ends",
+                      words_at(snapshot->paths, i));
             return NULL;
-        file->index = i;
-        g_ptr_array_add(workspace->files, file);
-    }
-    find_root(workspace);
-    for (guint i = 0; i < workspace->files->len; i++) {
-        UserFile *file = workspace->files->pdata[i];
-
-        file->name = path_below(file->path, workspace->root);
+        }
+        g_ptr_array_add(workspace->files, user_file_new(snapshot, i));
     }
     return g_steal_pointer(&workspace);
 }
@@ -100,7 +56,7 @@ Workspace *workspace_new(const Reduction *reduction, const TriageOptions *option
 void workspace_free(Workspace *workspace)
 {
     g_ptr_array_unref(workspace->files);
-    g_free(workspace->root);
+    g_async_queue_unref(workspace->judge.gate);
     g_free(workspace);
 }
 
@@ -112,13 +68,25 @@ const UserFile *workspace_find(const Workspace *workspace, const char *path)
     return NULL;
 }
 
-Words *workspace_texts(const Workspace *workspace)
+Program workspace_program(const Workspace *workspace, const Invocation *invocation,
+                          const Words *texts)
 {
-    Words *texts = words_new();
+    Program program = *workspace->reduction->snapshot;
 
-    for (guint i = 0; i < workspace->files->len; i++)
-        words_add(texts, workspace_file(workspace, i)->text);
-    return texts;
+    program.invocation = invocation ? (Invocation *)invocation : program.invocation;
+    program.texts = texts ? (Words *)texts : program.texts;
+    return program;
+}
+
+Budget workspace_budget(const Workspace *workspace, guint originals)
+{
+    return (Budget){.most_tokens = MAX(tokens_of_originals(workspace->judge.failure, originals),
+                                       LEAST_BUDGET_TOKENS)};
+}
+
+bool workspace_has_spent_little(const Workspace *workspace, const Budget *budget)
+{
+    return !compiles_are_costly(workspace->judge.failure) && budget->tokens < LITTLE_TOKENS;
 }
 
 static guint first_token_from_line(const Source *source, guint line)

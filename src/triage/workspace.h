@@ -1,14 +1,14 @@
-/* The user's own files, read once. */
+/* What the steps of triage share: the files of the run's snapshot as tokens, and the judge. */
 #pragma once
 
 #include "reducer/syntax.h"
 #include "triage/triage.h"
 
 typedef struct {
-    char *path;       /* absolute */
-    const char *name; /* its part below the workspace's root */
-    guint index;      /* in Workspace.files */
-    char *text;
+    const char *path; /* absolute */
+    const char *name; /* its part below the snapshot's root */
+    guint index;      /* in Workspace.files, and in the snapshot */
+    const char *text;
     Source *source; /* as it was typed: macros are not expanded, and Token.id is the byte offset */
     Syntax *syntax; /* NULL for PTX */
 } UserFile;
@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     const Reduction *reduction;
     const TriageOptions *options;
-    /* Holds the files, the command's folder, and the include folders that lead to the files. */
-    char *root;
+    const Outcome *failure;
+    Judge judge;      /* it has a gate, since the steps run side by side */
     GPtrArray *files; /* of UserFile */
 } Workspace;
 
@@ -33,11 +33,15 @@ static inline const UserFile *workspace_file(const Workspace *workspace, guint i
 /* NULL when `path` is none of the user's files. */
 const UserFile *workspace_find(const Workspace *workspace, const char *path);
 
-/* Whether `path` is one of the files, or a folder that leads to one. */
-bool workspace_has_file_within(const Workspace *workspace, const char *path);
+/* The snapshot with another command or other texts. It borrows them; NULL keeps the snapshot's. */
+Program workspace_program(const Workspace *workspace, const Invocation *invocation,
+                          const Words *texts);
 
-/* The text of each file, in their order. */
-Words *workspace_texts(const Workspace *workspace);
+/* For a step: so many compiles of the original, or where those are quick, about a hundred. */
+Budget workspace_budget(const Workspace *workspace, guint originals);
+
+/* While this holds a step looks for the best answer, and after that for any answer. */
+bool workspace_has_spent_little(const Workspace *workspace, const Budget *budget);
 
 /* The tokens that start on a line. */
 Span user_file_line(const UserFile *file, guint line);

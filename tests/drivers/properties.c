@@ -165,15 +165,21 @@ static Answer no_edit_works(const Source *result, const SearchOptions *options, 
     return HOLDS;
 }
 
-/* An exhaustive search ends with a failing result from which no single edit can go. */
+/* A search and its review, as a run makes them, end with a failing result from which no single edit
+ * can go. */
 static Answer check_searching(GRand *random, const Source *original)
 {
     g_autoptr(Source) source = damaged(random, original, g_rand_boolean(random) ? 3 : 0);
     Bug bug = random_bug(random, source);
+    g_autoptr(SearchMemory) memory = search_memory_new(grammar_of(source));
     SearchOptions options = {grammar_of(source), .jobs = 1 + below(random, 3),
-                             .zones = 1 << ZONE_USER, .exhaustive = true};
-    g_autoptr(Source) result = search(source, &(Oracle){judge, .data = &bug}, &options);
+                             .zones = 1 << ZONE_USER, .memory = memory};
+    Oracle oracle = {judge, .data = &bug};
+    g_autoptr(Source) unreviewed = search(source, &oracle, &options);
 
+    options.is_review = true;
+
+    g_autoptr(Source) result = search(unreviewed, &oracle, &options);
     if (judge(&bug, result, NULL, NULL) != VERDICT_SAME)
         return FAILS;
     return MAX(no_edit_works(result, &options, &bug),

@@ -1,5 +1,5 @@
 /* rewrite_names FILE: prints it with every name that may be the user's replaced by N. */
-#include "report/names.h"
+#include "run/gate/names.h"
 #include "sys/files.h"
 
 #include <stdio.h>

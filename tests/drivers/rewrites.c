@@ -1,6 +1,7 @@
 /* rewrites KINDS FILE [FLAG...]: for each kind in a list with commas, writes KIND.out, the file
  * after every rewrite that the kind proposes anywhere in it. rewrites --same FILE OTHER: exits 0 if
  * OTHER has the meaning of FILE, and 1 if not. */
+#include "judge/snapshot.h"
 #include "sys/files.h"
 #include "sys/watchdog.h"
 #include "triage/proposals.h"
@@ -47,8 +48,10 @@ int main(int argc, char **argv)
     g_autoptr(Invocation) invocation = invocation_from_arguments(arguments, NULL, NULL, NULL);
     g_autoptr(Words) files = words_of(path, NULL);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
-    Outcome failure = {.stage = STAGE_CICC};
-    Reduction reduction = {invocation, &failure, .user_files = files, .needed = lines};
+    g_autoptr(Program) snapshot = snapshot_take(invocation, files);
+    Outcome outcome = {.stage = STAGE_CICC};
+    Failure failure = {.outcome = &outcome};
+    Reduction reduction = {invocation, &failure, snapshot, .needed = lines};
     TriageOptions options = {1};
     g_autoptr(Workspace) workspace = workspace_new(&reduction, &options, NULL);
     const Source *source = workspace_file(workspace, 0)->source;

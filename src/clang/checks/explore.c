@@ -115,7 +115,7 @@ static void explore_function(Path *path, const Function *function)
     faults_end_function(path->faults);
 }
 
-void explore_program(Program *program, Faults *faults)
+void explore_program(LoweredUnit *program, Faults *faults)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Ownership) ownership = ownership_new();

@@ -7,7 +7,7 @@
 #define MAX_NESTING 400
 
 typedef struct {
-    Program *program;
+    LoweredUnit *program;
     Function *function;   /* NULL in the initializer of a global or a field */
     bool switched_off;    /* within the arm that a constant condition never takes */
     const Node *selector; /* for the block of a switch: what it switches on */
@@ -15,11 +15,11 @@ typedef struct {
 } Lowering;
 
 const char *program_intern(CXString string);
-GPtrArray *program_array(Program *program);
-Function *program_function(Program *program, CXCursor declaration);
-Variable *program_variable(Program *program, CXCursor declaration);
-const Field *program_field(Program *program, CXCursor declaration);
-Type *type_pointer_to(Program *program, Type *element);
+GPtrArray *program_array(LoweredUnit *program);
+Function *program_function(LoweredUnit *program, CXCursor declaration);
+Variable *program_variable(LoweredUnit *program, CXCursor declaration);
+const Field *program_field(LoweredUnit *program, CXCursor declaration);
+Type *type_pointer_to(LoweredUnit *program, Type *element);
 
 /* With room for `count` children, all NULL. */
 Node *node_new(Lowering *lowering, NodeKind kind, CXCursor cursor, guint count);
@@ -57,4 +57,4 @@ const Node *lower_range_for(Lowering *lowering, CXCursor cursor);
 void lower_into(Lowering *lowering, CXCursor cursor, GPtrArray *statements);
 
 /* Gives `function` its body, if it has none yet. */
-void lower_function(Program *program, Function *function);
+void lower_function(LoweredUnit *program, Function *function);

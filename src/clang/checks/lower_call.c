@@ -169,7 +169,7 @@ static bool captures_by_reference(const char *introducer, const char *name)
     return by_default;
 }
 
-static Function *call_operator_of(Program *program, const Type *closure)
+static Function *call_operator_of(LoweredUnit *program, const Type *closure)
 {
     g_autoptr(GArray) members = cursor_children(clang_getTypeDeclaration(closure->clang));
 

@@ -23,7 +23,7 @@ const Node *lower_name(Lowering *lowering, CXCursor cursor)
     return node->type->is_const ? lower_fold(node) : node;
 }
 
-static Variable *builtin_new(Program *program, CXCursor cursor, const char *name)
+static Variable *builtin_new(LoweredUnit *program, CXCursor cursor, const char *name)
 {
     Variable *variable = ARENA_NEW(program->arena, Variable, 1);
     Type *type = ARENA_NEW(program->arena, Type, 1);

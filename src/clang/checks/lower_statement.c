@@ -178,7 +178,7 @@ const Node *lower_statement(Lowering *lowering, CXCursor cursor)
 }
 
 /* A constructor's initializers come before its body: a member and its value, or just a base's. */
-void lower_function(Program *program, Function *function)
+void lower_function(LoweredUnit *program, Function *function)
 {
     g_autoptr(GArray) parts = cursor_children(function->cursor);
     g_autoptr(GPtrArray) statements = g_ptr_array_new();

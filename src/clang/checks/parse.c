@@ -2,54 +2,23 @@
  * same flags precompiles them, for itself and all that follow. */
 #include "clang/checks/parse.h"
 
+#include "sys/embedded.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #define VIRTUAL "/ptxbisect-virtual"
 
-static const char prelude[] =
-    "#pragma clang system_header\n"
-    "#if __clang_major__ < 22\n"
-    "#define _NV_RSQRT_SPECIFIER\n"
-    "#endif\n"
-    "#include <__clang_cuda_runtime_wrapper.h>\n"
-    /* nvcc's own header brings these in, and has min and max for the host too. */
-    "#include <surface_indirect_functions.h>\n"
-    "#include <assert.h>\n"
-    "#include <stdio.h>\n"
-    "#include <time.h>\n"
-    "#define __NUMBERS template <class _A, class _B, class = char[__is_arithmetic(_A) && \\\n"
-    "                                                            __is_arithmetic(_B) ? 1 : -1]>\n"
-    "__NUMBERS __host__ auto min(_A a, _B b) -> decltype(a + b);\n"
-    "__NUMBERS __host__ auto max(_A a, _B b) -> decltype(a + b);\n"
-    "#undef __NUMBERS\n"
-    "#undef __managed__\n"
-    "#define __managed__ __device__\n"
-    /* clang refuses `__shared__ cuda::barrier b`, and drops every statement that uses it. */
-    "#undef __shared__\n"
-    "#define __shared__ __attribute__((annotate(\"__shared__\")))\n"
-    "#undef __cluster_dims__\n"
-    "#define __cluster_dims__(...)\n";
-
-/* gcc comes with an omp.h, and libclang often without. */
-static const char openmp[] = "#ifdef __cplusplus\n"
-                             "extern \"C\" {\n"
-                             "#endif\n"
-                             "int omp_get_thread_num(void), omp_get_num_threads(void);\n"
-                             "int omp_get_max_threads(void), omp_get_num_procs(void);\n"
-                             "void omp_set_num_threads(int), omp_set_dynamic(int);\n"
-                             "double omp_get_wtime(void);\n"
-                             "#ifdef __cplusplus\n"
-                             "}\n"
-                             "#endif\n";
+EMBED(checks_prelude, "src/clang/checks/prelude.cuh");
+EMBED(checks_openmp, "src/clang/checks/omp.cuh");
 
 /* Searched last. clang's wrapper includes the last two, which not every toolkit has. */
-static const struct CXUnsavedFile virtual_files[] = {
-    {VIRTUAL "/prelude.h", prelude, sizeof prelude - 1},
-    {VIRTUAL "/omp.h", openmp, sizeof openmp - 1},
-    {VIRTUAL "/empty.cu", "", 0},
-    {VIRTUAL "/curand_mtgp32_kernel.h", "", 0},
-    {VIRTUAL "/texture_fetch_functions.h", "", 0},
+static const char *const virtual_files[][2] = {
+    {VIRTUAL "/prelude.h", checks_prelude},
+    {VIRTUAL "/omp.h", checks_openmp},
+    {VIRTUAL "/empty.cu", ""},
+    {VIRTUAL "/curand_mtgp32_kernel.h", ""},
+    {VIRTUAL "/texture_fetch_functions.h", ""},
 };
 
 /* As nvcc sets them for "900", "900a" or "1000f". */
@@ -87,7 +56,12 @@ static enum CXErrorCode parse_with(const Parser *parser, const char *path, const
 {
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct CXUnsavedFile));
 
-    g_array_append_vals(files, virtual_files, G_N_ELEMENTS(virtual_files));
+    for (size_t i = 0; i < G_N_ELEMENTS(virtual_files); i++) {
+        struct CXUnsavedFile file = {virtual_files[i][0], virtual_files[i][1],
+                                     strlen(virtual_files[i][1])};
+
+        g_array_append_val(files, file);
+    }
     if (parser->texts)
         g_array_append_vals(files, parser->texts->data, parser->texts->len);
     return clang_parseTranslationUnit2(

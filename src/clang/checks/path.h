@@ -85,7 +85,7 @@ typedef struct {
 } Write;
 
 typedef struct {
-    Program *program;
+    LoweredUnit *program;
     Explorer *explorer;
     Faults *faults;
     Ownership *ownership;
@@ -125,7 +125,7 @@ static inline bool path_is_tired(const Path *path)
 }
 
 /* explore.c */
-void explore_program(Program *program, Faults *faults);
+void explore_program(LoweredUnit *program, Faults *faults);
 bool path_choose(Path *path, const Node *node);
 
 /* memory.c */

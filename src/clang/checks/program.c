@@ -14,7 +14,7 @@ const char *program_intern(CXString string)
     return g_intern_string(text);
 }
 
-GPtrArray *program_array(Program *program)
+GPtrArray *program_array(LoweredUnit *program)
 {
     GPtrArray *array = g_ptr_array_new();
 
@@ -62,7 +62,7 @@ static bool is_decayed(CXCursor variable, CXCursor initializer)
             !cursor_has_child(initializer, CXCursor_InitListExpr));
 }
 
-Variable *program_variable(Program *program, CXCursor declaration)
+Variable *program_variable(LoweredUnit *program, CXCursor declaration)
 {
     CXCursor key = clang_getCanonicalCursor(declaration);
     Variable *variable = g_hash_table_lookup(program->entities, &key);
@@ -120,7 +120,7 @@ static void read_attributes(Function *function)
         function->sides = function->is_lambda ? SIDE_BOTH : SIDE_HOST;
 }
 
-static void add_to_class(Program *program, Function *function)
+static void add_to_class(LoweredUnit *program, Function *function)
 {
     CXCursor cursor = function->cursor;
 
@@ -153,7 +153,7 @@ static void identify(Function *function, CXCursor first, bool is_defined)
         function->does = DOES_MEMORY;
 }
 
-Function *program_function(Program *program, CXCursor declaration)
+Function *program_function(LoweredUnit *program, CXCursor declaration)
 {
     CXCursor first = clang_getCanonicalCursor(declaration);
     Function *function = g_hash_table_lookup(program->entities, &first);
@@ -233,7 +233,7 @@ static void mark_running(Function *function)
 }
 
 /* `if (sizeof(T) == 8) f<T>()` instantiates an f that never runs. */
-static void find_running(const Program *program)
+static void find_running(const LoweredUnit *program)
 {
     for (guint i = 0; i < program->functions->len; i++) {
         Function *function = program->functions->pdata[i];
@@ -245,7 +245,7 @@ static void find_running(const Program *program)
     }
 }
 
-static void spread_effects(const Program *program)
+static void spread_effects(const LoweredUnit *program)
 {
     for (bool changed = true; changed;) {
         changed = false;
@@ -260,11 +260,11 @@ static void spread_effects(const Program *program)
     }
 }
 
-Program *program_new(CXTranslationUnit unit, Side sides)
+LoweredUnit *lowered_unit_new(CXTranslationUnit unit, Side sides)
 {
-    Program *program = g_new0(Program, 1);
+    LoweredUnit *program = g_new0(LoweredUnit, 1);
 
-    *program = (Program){
+    *program = (LoweredUnit){
         .arena = arena_new(),
         .unit = unit,
         .sides = sides,
@@ -288,7 +288,7 @@ Program *program_new(CXTranslationUnit unit, Side sides)
     return program;
 }
 
-void program_free(Program *program)
+void lowered_unit_free(LoweredUnit *program)
 {
     g_ptr_array_unref(program->functions);
     g_ptr_array_unref(program->arrays);

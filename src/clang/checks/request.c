@@ -66,7 +66,7 @@ static bool sides_differ(CXTranslationUnit unit)
 /* Takes `unit`. */
 static void analyse(const Request *request, CXTranslationUnit unit, Side sides)
 {
-    g_autoptr(Program) program = program_new(unit, sides);
+    g_autoptr(LoweredUnit) program = lowered_unit_new(unit, sides);
     g_autoptr(Faults) faults = faults_new();
 
     find_unchecked(program, request->unchecked);

@@ -1,5 +1,5 @@
 /* The user's program, lowered from libclang's cursors to a tree that is cheap to walk again and
- * again. Everything here belongs to the Program. */
+ * again. Everything here belongs to the LoweredUnit. */
 #pragma once
 
 #include "clang/checks/arena.h"
@@ -155,20 +155,20 @@ typedef struct {
     GHashTable *types, *entities, *builtins;
     guint nodes;
     bool replaces_new; /* the user has an operator new or delete */
-} Program;
+} LoweredUnit;
 
 /* `unit` must come from an index that excludes declarations from precompiled headers: only then
  * does libclang list template instantiations among the top-level declarations. */
-Program *program_new(CXTranslationUnit unit, Side sides);
-void program_free(Program *program);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+LoweredUnit *lowered_unit_new(CXTranslationUnit unit, Side sides);
+void lowered_unit_free(LoweredUnit *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoweredUnit, lowered_unit_free)
 
-Type *type_of(Program *program, CXType clang);
-const GPtrArray *type_fields(Program *program, Type *record);
+Type *type_of(LoweredUnit *program, CXType clang);
+const GPtrArray *type_fields(LoweredUnit *program, Type *record);
 Type *type_innermost(Type *type);
 
 /* Whether it is a struct that ends in an array of no or one element, which stands for many. */
-bool type_is_open(Program *program, Type *type);
+bool type_is_open(LoweredUnit *program, Type *type);
 
 static inline bool type_is_aggregate(const Type *type)
 {

@@ -49,7 +49,7 @@ static bool is_signed(CXType type)
     return type.kind >= CXType_Char_S;
 }
 
-Type *type_pointer_to(Program *program, Type *element)
+Type *type_pointer_to(LoweredUnit *program, Type *element)
 {
     Type *type = ARENA_NEW(program->arena, Type, 1);
 
@@ -69,7 +69,7 @@ static bool is_device_address(CXType type)
     return false;
 }
 
-Type *type_of(Program *program, CXType clang)
+Type *type_of(LoweredUnit *program, CXType clang)
 {
     CXType canonical = clang_getCanonicalType(clang);
 
@@ -109,7 +109,7 @@ static enum CXVisitorResult remember_cursor(CXCursor field, CXClientData fields)
     return CXVisit_Continue;
 }
 
-static const Node *lower_field_initializer(Program *program, const Field *field)
+static const Node *lower_field_initializer(LoweredUnit *program, const Field *field)
 {
     Lowering lowering = {program};
     g_autoptr(GArray) operands = lower_operands(&lowering, field->cursor);
@@ -120,7 +120,7 @@ static const Node *lower_field_initializer(Program *program, const Field *field)
 }
 
 /* libclang hides the step into an anonymous struct or union, so the offset is in the named one. */
-static Field *field_new(Program *program, CXCursor cursor)
+static Field *field_new(LoweredUnit *program, CXCursor cursor)
 {
     Field *field = ARENA_NEW(program->arena, Field, 1);
     CXCursor parent = clang_getCursorSemanticParent(cursor);
@@ -141,7 +141,7 @@ static Field *field_new(Program *program, CXCursor cursor)
     return field;
 }
 
-const GPtrArray *type_fields(Program *program, Type *record)
+const GPtrArray *type_fields(LoweredUnit *program, Type *record)
 {
     record = record->unqualified;
     if (record->fields)
@@ -165,7 +165,7 @@ const GPtrArray *type_fields(Program *program, Type *record)
     return record->fields;
 }
 
-bool type_is_open(Program *program, Type *type)
+bool type_is_open(LoweredUnit *program, Type *type)
 {
     const GPtrArray *fields = type->kind == TYPE_RECORD ? type_fields(program, type) : NULL;
 
@@ -177,7 +177,7 @@ bool type_is_open(Program *program, Type *type)
                                     : type_is_open(program, last);
 }
 
-const Field *program_field(Program *program, CXCursor declaration)
+const Field *program_field(LoweredUnit *program, CXCursor declaration)
 {
     CXCursor parent = clang_getCursorSemanticParent(declaration);
 

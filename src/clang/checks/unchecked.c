@@ -66,7 +66,7 @@ static Position expansion_of(CXSourceLocation location)
     return position;
 }
 
-static Extent *extents_of_functions(const Program *program)
+static Extent *extents_of_functions(const LoweredUnit *program)
 {
     Extent *extents = g_new0(Extent, program->functions->len);
 
@@ -81,7 +81,7 @@ static Extent *extents_of_functions(const Program *program)
     return extents;
 }
 
-static bool blame_functions(const Program *program, const Extent *extents, Position position,
+static bool blame_functions(const LoweredUnit *program, const Extent *extents, Position position,
                             const char *problem)
 {
     bool found = false;
@@ -98,7 +98,7 @@ static bool blame_functions(const Program *program, const Extent *extents, Posit
     return found;
 }
 
-static void blame_declaration(const Program *program, CXSourceLocation location,
+static void blame_declaration(const LoweredUnit *program, CXSourceLocation location,
                               const char *problem, json_t *unchecked)
 {
     CXCursor cursor = clang_getCursor(program->unit, location);
@@ -109,7 +109,7 @@ static void blame_declaration(const Program *program, CXSourceLocation location,
 }
 
 /* Returns the first problem, or NULL. */
-static const char *blame_errors(const Program *program, json_t *unchecked)
+static const char *blame_errors(const LoweredUnit *program, json_t *unchecked)
 {
     g_autofree Extent *extents = extents_of_functions(program);
     const char *first = NULL;
@@ -133,7 +133,7 @@ static const char *blame_errors(const Program *program, json_t *unchecked)
     return first;
 }
 
-void find_unchecked(Program *program, json_t *unchecked)
+void find_unchecked(LoweredUnit *program, json_t *unchecked)
 {
     size_t before = json_array_size(unchecked);
     const char *first_problem = blame_errors(program, unchecked);

@@ -10,6 +10,6 @@ char *unit_fatal_problem(CXTranslationUnit unit);
 
 /* Gives each function that holds an error its `problem`, and appends all that have one, and the
  * declarations with errors, to the answer's "unchecked". */
-void find_unchecked(Program *program, json_t *unchecked);
+void find_unchecked(LoweredUnit *program, json_t *unchecked);
 
 void add_unchecked_file(json_t *unchecked, const char *path, const char *reason);

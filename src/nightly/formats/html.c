@@ -4,18 +4,14 @@
 #include "nightly/notices.h"
 #include "report/page.h"
 #include "report/wording.h"
+#include "sys/embedded.h"
 
 /* A grid with more rows than this opens with those that pass folded away. */
 #define ROWS_UNFOLDED 60
 #define NAMES_SHOWN 3
 #define NIGHTS_LISTED 14
 
-static const char style[] = "#all:not(:checked)~.wide .quiet{display:none}\n"
-                            ".wide{overflow-x:auto}\n"
-                            ".status,#grid td,#groups code{white-space:nowrap}\n"
-                            "#grid tbody th{font-weight:normal;background:none}\n"
-                            "#grid a{color:inherit}\n"
-                            "tr:target{outline:2px solid var(--accent)}\n";
+EMBED(night_style, "src/nightly/formats/night.css");
 
 static const char *class_of(Status status)
 {
@@ -115,11 +111,11 @@ static void add_trend_table(GString *page, const json_t *trend)
     for (size_t back = 1; back <= MIN(count, NIGHTS_LISTED); back++) {
         const json_t *point = json_array_get(trend, count - back);
 
-        page_add(page, "<tr><td>%u</td><td class=\"status\">%s</td>", fact_count(point, "night"),
+        page_add(page, "<tr><td>%u</td><td class=\"status\">%s</td>", json_count_at(point, "night"),
                  json_get_text(point, "date"));
         for (Status status = 0; status < STATUS_COUNT; status++)
-            page_add(page, "<td>%u</td>", fact_count(point, status_name(status)));
-        page_add(page, "<td>%u</td></tr>\n", fact_count(point, "findings"));
+            page_add(page, "<td>%u</td>", json_count_at(point, status_name(status)));
+        page_add(page, "<td>%u</td></tr>\n", json_count_at(point, "findings"));
     }
     page_add(page, "</tbody></table></div>\n");
 }
@@ -131,12 +127,12 @@ static void add_trend(GString *page, const Night *night)
 
     for (size_t i = 0; i < json_array_size(night->trend); i++) {
         const json_t *then = json_array_get(night->trend, i);
-        guint failing = fact_count(then, "new") + fact_count(then, "changed") +
-                        fact_count(then, "known") + fact_count(then, "flaky");
+        guint failing = json_count_at(then, "new") + json_count_at(then, "changed") +
+                        json_count_at(then, "known") + json_count_at(then, "flaky");
 
         words_addf(labels, "%s: %u failing", json_get_text(then, "date"), failing);
 
-        ChartPoint point = {fact_count(then, "night"), failing, words_at(labels, i)};
+        ChartPoint point = {json_count_at(then, "night"), failing, words_at(labels, i)};
         g_array_append_val(points, point);
     }
     page_add(page, "<h2>Trend</h2>\n");
@@ -252,7 +248,7 @@ char *night_html(const Night *night)
                         night_has_news(night) ? "something is new" : "nothing new");
     g_autofree char *statuses = phrase_statuses(night->counts);
     g_autofree char *effort = phrase_effort(night);
-    GString *page = page_begin(title, style);
+    GString *page = page_begin(title, night_style);
 
     page_add(page, "<h1>%s</h1>\n<p><strong>%s.</strong> %s. <span class=\"dim\">%s</span></p>\n",
              title, statuses, effort, night->date);

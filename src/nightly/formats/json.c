@@ -8,7 +8,7 @@
 static json_t *failure_json(const Night *night, const Outcome *failure)
 {
     const char *file = failure->file ? corpus_relative(night->corpus, failure->file) : NULL;
-    json_t *object = failure_to_json(failure);
+    json_t *object = identity_to_json(failure);
 
     json_object_set_new(object, "file", json_text(file));
     json_object_set_new(object, "line", file ? json_integer(failure->line) : json_null());
@@ -31,7 +31,7 @@ static json_t *group_json(const Night *night, const Group *group)
 {
     g_autofree char *report = group_file(night, group, "report.json");
     g_autofree char *folder = report ? g_path_get_dirname(report) : NULL;
-    g_autoptr(json_t) failure = failure_to_json(group->failure);
+    g_autoptr(json_t) failure = identity_to_json(group->failure);
     json_t *kernels = json_array();
     json_t *object =
         json_pack("{s:s, s:s, s:s, s:s, s:s?, s:o}", "id", group->id, "status",
