@@ -222,10 +222,7 @@ __global__ void k() { missing(); }
 def test_a_file_that_numbers_its_own_lines_is_blamed_on_its_real_ones(text):
     ptxbisect("--out", "out", "--", nvcc(), "-arch=sm_80", "-cubin", write("k.cu", text))
     report = report_of("out")
-    assert {(place["file"], place["line"]) for place in report["culprits"]} == {
-        ("k.cu", 4),
-        ("k.cu", 6),
-    }
+    assert [(place["file"], place["line"]) for place in report["culprits"]] == [("k.cu", 6)]
     assert snapshot("out/annotated") == {"k.cu": text.replace("int b", "// int b").encode()}
 
 

@@ -62,8 +62,9 @@ Invocation *invocation_for_repro(const Context *context)
     if ((links || makes_relocatable_code(user)) && !invocation_find_flag(user, "rdc"))
         words_add(flags, "-rdc=true");
     /* A reproducer for cicc should compile whole once the bug is fixed. */
-    Stage last = failed->stage == STAGE_CICC ? STAGE_PTXAS : failed->stage;
-    words_add(flags, links || (cicc && !keeps_architectures) ? stage_phase(last) : "-c");
+    bool is_for_gpu = cicc || (failed->stage == STAGE_PREPROCESS && failed->architecture);
+    Stage last = stage_has(failed->stage, READS_SOURCE) ? STAGE_PTXAS : failed->stage;
+    words_add(flags, links || (is_for_gpu && !keeps_architectures) ? stage_phase(last) : "-c");
     return invocation_with_flags(user, flags);
 }
 

@@ -4,7 +4,7 @@
 
 #define USERS (1 << ZONE_USER)
 #define LIBRARIES (1 << ZONE_LIBRARY)
-#define GUESSES .zones = USERS, .only_guesses = true, .patience = 12
+#define GUESSES .only_guesses = true, .patience = 12
 
 static const Phase phases[] = {
 #define PHASE(id, ...) {__VA_ARGS__},

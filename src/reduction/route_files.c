@@ -76,9 +76,13 @@ void keep_unreduced(Context *context)
     }
 }
 
-static RouteResult reduce_from(Context *context, const Source *whole, const Invocation *plain)
+static RouteResult reduce_from(Context *context, const Source *whole, Start kind)
 {
-    GError *error = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Invocation) plain =
+        kind == START_DIRECTIVE ? invocation_for_repro(context)
+                                : invocation_for_anywhere(context, kind == START_INPUTS_ALONE ||
+                                                                       context->headers_are_bulk);
     g_auto(Route) route = {context, plain, name_for(whole), .is_main = true};
     Verdict verdict = VERDICT_UNKNOWN;
     g_autoptr(Source) resumed = route_resumed_source(&route, whole);
@@ -87,8 +91,9 @@ static RouteResult reduce_from(Context *context, const Source *whole, const Invo
     g_autoptr(Source) start =
         verdict == VERDICT_SAME ? route_begin(&route, first, outcome, &error) : NULL;
 
-    if (error)
-        context_trouble(context, error);
+    /* --control may need more than the directive. */
+    if (error && kind != START_DIRECTIVE)
+        context_trouble(context, g_steal_pointer(&error));
     if (!start)
         return ROUTE_NOT_TAKEN;
 
@@ -112,16 +117,11 @@ RouteResult take_files_route(Context *context)
     for (Start start = 0; start < START_COUNT && result == ROUTE_NOT_TAKEN; start++) {
         GError *error = NULL;
         g_autoptr(Source) whole = read_input(context, start, &error);
-        g_autoptr(Invocation) plain =
-            start == START_DIRECTIVE
-                ? invocation_for_repro(context)
-                : invocation_for_anywhere(context,
-                                          start == START_INPUTS_ALONE || context->headers_are_bulk);
 
         if (error)
             context_trouble(context, error);
         if (whole && whole->count != last_count)
-            result = reduce_from(context, whole, plain);
+            result = reduce_from(context, whole, start);
         last_count = whole && start > START_DIRECTIVE ? whole->count : last_count;
         if (context_must_stop(context))
             break;

@@ -84,7 +84,8 @@ void propose_lone_asm(const View *view, const Node *root)
     for (guint i = 1; i < view->syntax->nodes->len; i++) {
         const Node *node = syntax_node(view->syntax, i);
 
-        if (node->kind == NODE_ASM && node_is_local(node) && holds_suspect(view, node->span))
+        if (node->kind == NODE_ASM && node_is_local(node) && holds_suspect(view, node->span) &&
+            view->subject->zones & 1 << view->source->tokens[node->span.start].zone)
             offer(view, node);
     }
 }
