@@ -1,5 +1,6 @@
 /* cudafe++ writes the module id, and cicc reads it. Here each cicc makes its own, which is the same
- * whenever the source defines something external; where it is not, that pass must run again. */
+ * whenever the source defines something external. Where it is not, that pass must run again for the
+ * sake of the steps after it, unless a failure keeps those from running. */
 #include "cuda/head_start.h"
 
 #define MAKES_ID "--gen_module_id_file"
@@ -17,6 +18,7 @@ typedef struct {
     const CompileOptions *options;
     GArray *passes;
     GPtrArray *outcomes;
+    gint has_failed;
 } Race;
 
 static GArray *list_passes(const Plan *plan, guint count)
@@ -60,7 +62,7 @@ static Words *with_own_id(const Race *race, Pass *pass, const Step *step)
 
 static void run_pass(guint index, void *data)
 {
-    const Race *race = data;
+    Race *race = data;
     Pass *pass = &g_array_index(race->passes, Pass, index);
     CompileOptions options = *race->options;
     bool passes = true;
@@ -77,8 +79,11 @@ static void run_pass(guint index, void *data)
         race->outcomes->pdata[i] = outcome;
         passes = outcome->kind == OUTCOME_COMPILES;
     }
+    if (passes)
+        return;
+    g_atomic_int_set(&race->has_failed, 1);
     /* nvcc would never get to the later ones. */
-    for (guint i = index + 1; !passes && i < race->passes->len; i++)
+    for (guint i = index + 1; i < race->passes->len; i++)
         g_atomic_int_set(&g_array_index(race->passes, Pass, i).cancel, 1);
 }
 
@@ -108,7 +113,7 @@ GPtrArray *head_start(const Plan *plan, guint count, const CompileOptions *optio
     parallel_for(passes->len, options->jobs, run_pass, &race);
     for (guint i = 0; i < passes->len; i++) {
         const Pass *pass = &g_array_index(passes, Pass, i);
-        bool runs_again = pass->own_id && ids_differ(pass);
+        bool runs_again = pass->own_id && !race.has_failed && ids_differ(pass);
 
         for (guint j = pass->start + 1; runs_again && j < pass->end; j++)
             free_outcome(g_steal_pointer(&race.outcomes->pdata[j]));

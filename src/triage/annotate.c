@@ -15,7 +15,7 @@
 #define TRY_LIMIT 8
 #define TRY_LIMIT_WHILE_LARGE 40
 /* In compiles of the original. */
-#define BUDGET 6
+#define BUDGET 3
 
 typedef struct {
     bool *live; /* a set of pieces */

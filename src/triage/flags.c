@@ -10,7 +10,7 @@
 #include "triage/settings.h"
 
 /* In compiles of the original. Only a reproducer that is still large comes near it. */
-#define BUDGET 8
+#define BUDGET 3
 
 typedef struct {
     GPtrArray *list; /* of SettingTrial: where it belongs */

@@ -80,8 +80,10 @@ Program workspace_program(const Workspace *workspace, const Invocation *invocati
 
 Budget workspace_budget(const Workspace *workspace, guint originals)
 {
-    return (Budget){.most_tokens = MAX(tokens_of_originals(workspace->judge.failure, originals),
-                                       LEAST_BUDGET_TOKENS)};
+    const Failure *failure = workspace->judge.failure;
+    guint64 least = compiles_are_costly(failure) ? LITTLE_TOKENS : LEAST_BUDGET_TOKENS;
+
+    return (Budget){.most_tokens = MAX(tokens_of_originals(failure, originals), least)};
 }
 
 bool workspace_has_spent_little(const Workspace *workspace, const Budget *budget)

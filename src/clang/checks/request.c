@@ -11,6 +11,7 @@
 #include "sys/text.h"
 #include "clang/checks/faults.h"
 #include "clang/checks/parse.h"
+#include "clang/checks/text.h"
 #include "clang/checks/unchecked.h"
 
 #include <stdio.h>
@@ -72,6 +73,7 @@ static void analyse(const Request *request, CXTranslationUnit unit, Side sides)
     find_unchecked(program, request->unchecked);
     explore_program(program, faults);
     faults_to_json(faults, request->findings);
+    text_forget_files();
     clang_disposeTranslationUnit(unit);
 }
 

@@ -3,12 +3,34 @@
 
 #include <string.h>
 
+typedef struct {
+    const char *text;
+    size_t size;
+} Contents;
+
+/* From CXFile to Contents. To find a file, libclang goes through every macro expansion before it. */
+static GHashTable *known_files;
+
 const char *text_at_position(CXTranslationUnit unit, Position position)
 {
-    size_t size = 0;
-    const char *contents = position.file ? clang_getFileContents(unit, position.file, &size) : NULL;
+    if (!position.file)
+        return "";
+    if (!known_files)
+        known_files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
-    return contents && position.offset <= size ? contents + position.offset : "";
+    Contents *contents = g_hash_table_lookup(known_files, position.file);
+    if (!contents) {
+        contents = g_new0(Contents, 1);
+        contents->text = clang_getFileContents(unit, position.file, &contents->size);
+        g_hash_table_insert(known_files, position.file, contents);
+    }
+    return contents->text && position.offset <= contents->size ? contents->text + position.offset
+                                                               : "";
+}
+
+void text_forget_files(void)
+{
+    g_clear_pointer(&known_files, g_hash_table_unref);
 }
 
 /* Before libclang 19 clang_getSpellingLocation does not look into macros, but the lexer does. */

@@ -10,6 +10,9 @@ const char *text_spelled(CXCursor cursor);
 /* The rest of the file from `position`; empty when that is nowhere. */
 const char *text_at_position(CXTranslationUnit unit, Position position);
 
+/* To be called before the next translation unit is read. */
+void text_forget_files(void);
+
 /* What the user wrote for `cursor`, which for a macro's is the macro's use. May be empty. */
 char *text_written(CXCursor cursor);
 
