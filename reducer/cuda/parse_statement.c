@@ -151,7 +151,9 @@ void parse_lambdas(Parser *parser, Node *node, Span span)
 static void parse_conditional(Parser *parser, Node *node, NodeKind kind, Span span)
 {
     const Syntax *syntax = parser->syntax;
-    guint open = span.start + 1 + token_is(&syntax->tokens[span.start + 1], "constexpr");
+    const Token *second = &syntax->tokens[span.start + 1];
+    /* In text that is not preprocessed, a macro may stand for the constexpr. */
+    guint open = span.start + 1 + (token_is(second, "constexpr") || second->name);
 
     node->parentheses = syntax_group(syntax, open, "(");
     if (span_is_empty(node->parentheses) || node->parentheses.end >= span.end) {

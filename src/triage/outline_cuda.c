@@ -11,6 +11,16 @@ static bool head_has(const Syntax *syntax, const Node *node, const char *words)
     return syntax_find(syntax, node->head, words) != SYNTAX_NONE;
 }
 
+/* Libraries that serve several standards have a macro for the keyword. */
+static bool may_be_constexpr(const Syntax *syntax, const Node *function)
+{
+    for (guint i = function->head.start; i < function->head.end; i++)
+        if (token_in(&syntax->tokens[i], "constexpr consteval") ||
+            strstr(syntax->tokens[i].text, "CONSTEXPR"))
+            return true;
+    return false;
+}
+
 static bool is_special_member(const Syntax *syntax, const Node *node)
 {
     if (node->name == SYNTAX_NONE || head_has(syntax, node, "virtual friend") ||
@@ -30,7 +40,7 @@ static bool completes_function(const Syntax *syntax, const Node *node)
 
     if (function->kind != NODE_FUNCTION && function->kind != NODE_LAMBDA)
         return false;
-    return head_has(syntax, function, "constexpr consteval") ||
+    return may_be_constexpr(syntax, function) ||
            (!node->next && node->kind == NODE_JUMP && !span_is_empty(node->value) &&
             (function->name == SYNTAX_NONE || !token_is(&syntax->tokens[function->name], "main")));
 }
@@ -51,8 +61,7 @@ static bool is_bound(const Syntax *syntax, const Node *node)
     if (node->parent->kind == NODE_CLASS)
         return node->kind == NODE_FUNCTION ? is_special_member(syntax, node)
                                            : node->kind != NODE_ASSERTION;
-    return completes_function(syntax, node) ||
-           (function && head_has(syntax, function, "constexpr consteval"));
+    return completes_function(syntax, node) || (function && may_be_constexpr(syntax, function));
 }
 
 static bool is_on_demand(const Syntax *syntax, const Node *node)
