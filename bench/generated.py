@@ -9,18 +9,10 @@ from pathlib import Path
 from cases import USUAL_TOOLKIT, Case, compiler_for
 
 CUDA_KERNEL = """
-__device__ float shape{n}(float x, int i) {{ return x {op} {a}.0f * (i % {b} + 1); }}
-
-__global__ void kernel{n}(float *y, const float *x, int count, cudaSurfaceObject_t surface)
+__global__ void kernel{n}(float *y, int i, int count, cudaSurfaceObject_t surface)
 {{
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i >= count)
-        return;
-    float sum = 0;
-    for (int j = i; j < count; j += {a})
-        sum += shape{n}(x[j], j);
     {fault}
-    y[i] = sum > {b} ? sum : y[i];
+    y[{b}] = y[{b}] {op} {a}.0f;
 }}
 """
 CUDA_FAULT = 'asm("sured.b.xor.1d.b32.trap [%0, {%1}], %2;" ::"l"(surface), "r"(i), "r"(count));'

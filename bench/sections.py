@@ -121,11 +121,13 @@ def reduce_generated(bench: Bench, make: Callable[[Path], Case], jobs: int) -> R
 
 
 def many_kernels(bench: Bench) -> None:
-    for kernels in (20, 200):
-        make = functools.partial(generated.cuda_case, kernels=kernels)
-        bench.results.add(
-            "kernels", f"{kernels} kernels", reduce_generated(bench, make, bench.jobs)
-        )
+    for kernels in (1000, 10000):
+        with tempfile.TemporaryDirectory() as scratch:
+            case = generated.cuda_case(Path(scratch), kernels)
+            one_compile = round(case.compile_original().seconds, 3)
+            row = ours.reduce(bench.binary, case, bench.jobs)
+        row.pop("history", None)
+        bench.results.add("kernels", f"{kernels:,} kernels", {**row, "one_compile": one_compile})
 
 
 def large_ptx(bench: Bench) -> None:

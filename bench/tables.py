@@ -220,7 +220,9 @@ def growth(results: Results, section: str) -> str:
             f"Ten times the input takes {compiles:.1f} times the compiles, {time:.1f} times our"
             f" own CPU time and {memory:.1f} times our own memory."
         )
-    return paragraphs(table("Input", rows, [WALL, COMPILES, TOKENS, OWN_TIME, OWN_PEAK]), summary)
+    costs: list[Column] = [("Cost", lambda row: f"{cost(row):.1f}")] if section == "kernels" else []
+    columns = [WALL, *costs, COMPILES, TOKENS, OWN_TIME, OWN_PEAK]
+    return paragraphs(table("Input", rows, columns), summary)
 
 
 def cores(results: Results) -> str:

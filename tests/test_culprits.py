@@ -52,8 +52,10 @@ def test_a_header_is_blamed_wherever_it_lies(flag, folder):
 
 def test_a_failure_that_names_no_line_is_blamed_on_what_it_needs():
     text = "__global__ void other(int *p) { *p = 1; }\n\n"
-    text += "__global__ void k(_Float16 *p, int *q) {\n  q[0] = 1;\n  p[0] = p[1];\n  q[1] = 2;\n}\n"
-    assert culprit_and_way(text)[0] == "kernel.cu:5"
+    text += (
+        "__global__ void k(_Float16 *p, int *q) {\n  q[0] = 1;\n  p[0] = p[1];\n  q[1] = 2;\n}\n"
+    )
+    assert culprit_and_way(text)[0] == "kernel.cu:3"  # the type alone is enough
 
 
 def test_a_run_that_stops_before_it_knows_names_no_culprit():

@@ -13,7 +13,7 @@ def kernels(count, fault):
     """The faulty one is on line `count // 3 + 1`."""
     return "".join(
         f"__global__ void k{n}(float *p, unsigned long long s, int x) {{ "
-        f"for (int i = x; i < {n + 9}; i++) p[i] = p[i + 1] * {n}.f + x; "
+        f"p[x] = p[x + 1] * {n}.f + (x + 2) * (x - 3) + (x + 4) * (x - 5); "
         f"{fault if n == count // 3 else ''} }}\n"
         for n in range(count)
     )
@@ -66,7 +66,9 @@ def test_an_error_of_the_preprocessor_is_reduced_inside_its_header():
 
 
 def compiles_of_the_whole(result):
-    return sum("/cudafe++ in" in line for line in result.stdout.splitlines() + result.stderr.splitlines())
+    return sum(
+        "/cudafe++ in" in line for line in result.stdout.splitlines() + result.stderr.splitlines()
+    )
 
 
 def test_resume_does_not_compile_the_original_again():
@@ -85,6 +87,14 @@ def test_a_failing_pass_with_nothing_external_runs_once():
     text += "static int unused = (k<<<1, 1>>>(0, 0), 0);\n"
     command = ["--", nvcc(), "-arch=sm_80", "-c", write("kernel.cu", text)]
     merged = run(
-        "sh", "-c", '"$@" 2>&1', "-", BINARY, "-j2", "--reduce-only", *command, env={"G_MESSAGES_DEBUG": "all"}
+        "sh",
+        "-c",
+        '"$@" 2>&1',
+        "-",
+        BINARY,
+        "-j2",
+        "--reduce-only",
+        *command,
+        env={"G_MESSAGES_DEBUG": "all"},
     ).stdout
     assert merged.partition("fails for sm_80")[0].count("/cicc in") == 1

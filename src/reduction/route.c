@@ -7,6 +7,9 @@
 #include "sys/progress.h"
 #include "sys/watchdog.h"
 
+/* To halve a text until nothing is left reads it about so many times. Every budget allows that. */
+#define HALVING_COST 4
+
 #define SAVE_INTERVAL_US (G_USEC_PER_SEC / 2)
 #define SIDE_FAILURE_LIMIT 5
 #define PATIENCE_FACTOR 5
@@ -357,6 +360,8 @@ void route_advance(Route *route, Source **source, PhaseId id)
 
     route->budget =
         (Budget){.most_tokens = tokens_of_originals(context->result->failure, phase->budget)};
+    if (phase->budget > 0)
+        route->budget.most_tokens += (guint64)HALVING_COST * source_size(start);
     *source = search(start, &oracle, &options);
     g_debug("%s: %u tokens after %.2f s", phase->name, source_size(*source),
             context_seconds(context));
