@@ -16,6 +16,9 @@
 #define TRY_LIMIT_WHILE_LARGE 40
 /* In compiles of the original. */
 #define BUDGET 3
+/* Sources that someone may read from end to end are worth more compiles. */
+#define READABLE_TOKENS 20000
+#define READABLE_BUDGET 24
 
 typedef struct {
     bool *live; /* a set of pieces */
@@ -220,10 +223,12 @@ static Annotated *annotated_new(const Annotator *annotator)
 Annotated *annotate(const Workspace *workspace, Words *notes)
 {
     g_autoptr(Outline) outline = outline_new(workspace);
-    Annotator annotator = {workspace, outline, .budget = workspace_budget(workspace, BUDGET)};
+    Annotator annotator = {workspace, outline};
 
     for (guint i = 0; i < workspace->files->len; i++)
         annotator.total_tokens += source_size(workspace_file(workspace, i)->source);
+    annotator.budget = workspace_budget(
+        workspace, annotator.total_tokens <= READABLE_TOKENS ? READABLE_BUDGET : BUDGET);
 
     Guess held = try_guesses(&annotator);
     if (held == GUESS_COUNT && !interrupt_pending())
