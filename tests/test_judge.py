@@ -49,7 +49,17 @@ def test_a_script_that_takes_anything_gets_no_new_undefined_behaviour():
     text += 'int main() {\n  int a = 1, b = 2;\n  printf("%d %d\\n", a, b);\n}\n'
     _, repro = reduce_with_script(text, "grep -q '%d %d' kernel.cu", "--reduce-only")
     strict = ["-Werror=format", "-Werror=uninitialized", "-Werror=return-type"]
-    run("g++", "-x", "c++", "-include", "cstdio", *strict, "-fsyntax-only", FOLDER / "repro.cu", expect=0)
+    run(
+        "g++",
+        "-x",
+        "c++",
+        "-include",
+        "cstdio",
+        *strict,
+        "-fsyntax-only",
+        FOLDER / "repro.cu",
+        expect=0,
+    )
     assert "%d %d" in repro
 
 

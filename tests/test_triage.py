@@ -2,9 +2,11 @@
 
 import fcntl
 import os
+import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -321,3 +323,30 @@ def test_a_signal_ends_the_wait_for_another_runs_fetch(tmp_path):
         child.terminate()
     os.close(lock)
     assert child.returncode == -signal.SIGTERM and theirs.exists()
+
+
+def test_macros_that_open_a_scope_or_stand_for_constexpr_do_not_spoil_the_first_guess():
+    header = """#define BEGIN_LIBRARY namespace lib {
+#define END_LIBRARY }
+#define LIB_CONSTEXPR constexpr
+BEGIN_LIBRARY
+int unused_first();
+template <int N> LIB_CONSTEXPR int lanes() {
+  if LIB_CONSTEXPR (N < 0) { return 0; }
+  int twice = 2 * N;
+  return twice;
+}
+int unused_last();
+END_LIBRARY
+int unused_outside();
+"""
+    write("lib.h", header)
+    text = '#include "lib.h"\n#include <cstddef>\n'
+    text += "__global__ void k(_Float16 (*p)[lib::lanes<2>()]) {}\n"
+    command = [nvcc(), "-arch=sm_80", "-cubin", write("kernel.cu", text)]
+    result = ptxbisect("--out", "out", "--", *command, env={"G_MESSAGES_DEBUG": "all"})
+    first_try = re.search(r"annotated, \d+ tokens: (.*)", result.stdout + result.stderr)[1]
+    lines = Path("out/annotated/lib.h").read_text().splitlines()
+    assert "unsupported float variant" in first_try
+    assert "BEGIN_LIBRARY" in lines and "END_LIBRARY" in lines
+    assert all(line.startswith("//") for line in lines if "unused" in line)

@@ -16,7 +16,8 @@
 #define TRY_LIMIT_WHILE_LARGE 40
 /* In compiles of the original. */
 #define BUDGET 3
-/* Sources that someone may read from end to end are worth more compiles. */
+/* Sources that someone may read from end to end are worth more compiles. In larger ones a few
+ * compiles gain little, so any guess that comments something out is the result. */
 #define READABLE_TOKENS 20000
 #define READABLE_BUDGET 24
 
@@ -227,14 +228,16 @@ Annotated *annotate(const Workspace *workspace, Words *notes)
 
     for (guint i = 0; i < workspace->files->len; i++)
         annotator.total_tokens += source_size(workspace_file(workspace, i)->source);
-    annotator.budget = workspace_budget(
-        workspace, annotator.total_tokens <= READABLE_TOKENS ? READABLE_BUDGET : BUDGET);
+
+    bool is_readable = annotator.total_tokens <= READABLE_TOKENS;
+    annotator.budget = workspace_budget(workspace, is_readable ? READABLE_BUDGET : BUDGET);
 
     Guess held = try_guesses(&annotator);
     if (held == GUESS_COUNT && !interrupt_pending())
         words_add(notes,
                   "no annotated sources: a copy of the files does not fail as the originals do");
-    if (held != GUESS_COUNT && (held != GUESS_LINES || is_large(&annotator)))
+    if (held == GUESS_ALL ||
+        (is_readable && held != GUESS_COUNT && (held != GUESS_LINES || is_large(&annotator))))
         take_seeds_away(&annotator);
     if (held != GUESS_COUNT && annotator.needs_neighbours)
         words_add(notes, "annotated/ includes library headers that lie among your files: "

@@ -146,6 +146,8 @@ Outline *outline_new(const Workspace *workspace)
     outline->locals = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     outline->globals = index_new();
     outline->users = index_new();
+    outline->fences = g_hash_table_new(NULL, NULL);
+    outline_find_fences(outline);
     for (guint i = 0; i < workspace->files->len; i++) {
         const UserFile *file = workspace_file(workspace, i);
 
@@ -170,6 +172,7 @@ Outline *outline_new(const Workspace *workspace)
 void outline_free(Outline *outline)
 {
     g_ptr_array_unref(outline->locals);
+    g_hash_table_unref(outline->fences);
     g_hash_table_unref(outline->users);
     g_hash_table_unref(outline->globals);
     g_ptr_array_unref(outline->owners);

@@ -30,6 +30,7 @@ typedef struct {
     GPtrArray *owners;   /* for each file, a Piece *[]: the innermost around each token, or NULL */
     GHashTable *globals; /* name to a GPtrArray of the pieces that declare it outside any scope */
     GHashTable *users;   /* name to a GPtrArray of the pieces that mention it */
+    GHashTable *fences;  /* the names of the macros that open or close a scope */
     GPtrArray *locals;   /* for each piece, a GPtrArray of the pieces in scopes that it needs */
 } Outline;
 
@@ -53,6 +54,7 @@ bool *outline_close(const Outline *outline, const bool *seeds);
 /* For outline_cuda.c and outline_ptx.c. A piece takes its tokens over from those added before. */
 Piece *outline_add(Outline *outline, const UserFile *file, Span span, Piece *parent);
 void piece_declare(Piece *piece, GQuark name);
+void outline_find_fences(Outline *outline);
 void outline_read_cuda(Outline *outline, const UserFile *file);
 void outline_read_ptx(Outline *outline, const UserFile *file);
 

@@ -171,10 +171,61 @@ static void add_directive(Outline *outline, const UserFile *file, guint index)
             g_array_append_val(piece->mentions, words->tokens[i].name);
 }
 
+static bool is_fence(const Outline *outline, const Token *token)
+{
+    return token->name && g_hash_table_contains(outline->fences, GUINT_TO_POINTER(token->name));
+}
+
+/* Returns whether the directive defines a fence that was not known. */
+static bool note_fence(Outline *outline, const Token *directive)
+{
+    g_autofree char *macro = directive_macro_name(directive);
+    g_autoptr(Source) words = macro ? source_lex(LANGUAGE_CUDA, directive->text + 1, "") : NULL;
+    guint fences_used = 0;
+    int depth = 0;
+
+    for (guint i = 2; words && i < words->count; i++) {
+        depth += token_is(&words->tokens[i], "{") - token_is(&words->tokens[i], "}");
+        fences_used += is_fence(outline, &words->tokens[i]);
+    }
+    return (depth != 0 || fences_used % 2 != 0) &&
+           g_hash_table_add(outline->fences, GUINT_TO_POINTER(g_quark_from_string(macro)));
+}
+
+/* A macro such as BEGIN_NAMESPACE holds a brace that the parser does not see. The second round
+ * finds those that are written with the fences of a later file. */
+void outline_find_fences(Outline *outline)
+{
+    bool grew = true;
+
+    for (int round = 0; round < 2 && grew; round++) {
+        grew = false;
+        for (guint i = 0; i < outline->workspace->files->len; i++) {
+            const Source *source = workspace_file(outline->workspace, i)->source;
+
+            for (guint j = 0; j < source->count; j++)
+                grew |= source->tokens[j].kind == TOKEN_DIRECTIVE &&
+                        note_fence(outline, &source->tokens[j]);
+        }
+    }
+}
+
+/* A fence stays as long as what is around it, whatever the parser has taken it to be a part of. */
+static void add_fence(Outline *outline, const UserFile *file, guint index)
+{
+    const Piece *owner = outline_owner(outline, file, index);
+    Span arguments = syntax_group(file->syntax, index + 1, "(");
+    Span span = {index, span_is_empty(arguments) ? index + 1 : arguments.end};
+
+    outline_add(outline, file, span, owner ? owner->parent : NULL)->is_bound = true;
+}
+
 void outline_read_cuda(Outline *outline, const UserFile *file)
 {
     add_children(outline, file, syntax_node(file->syntax, 0), NULL);
     for (guint i = 0; i < file->source->count; i++)
         if (file->source->tokens[i].kind == TOKEN_DIRECTIVE)
             add_directive(outline, file, i);
+        else if (is_fence(outline, &file->source->tokens[i]))
+            add_fence(outline, file, i);
 }
