@@ -1,4 +1,4 @@
-"""The first culprit is the line that the failure needs, in whichever file; the way there follows."""
+"""The first culprit is the line that the failure needs, in whichever file."""
 
 from pathlib import Path
 

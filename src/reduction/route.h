@@ -45,7 +45,7 @@ Source *route_resumed_source(Route *route, const Source *start);
 Source *route_begin(Route *route, const Source *start, const Outcome *outcome, GError **error);
 
 /* Searches from `*source`, and puts the result in its place. */
-void route_advance(Route *route, Source **source, PhaseId phase);
+void route_advance(Route *route, Source **source, PhaseId id);
 
 /* See Subject.code_matters. */
 bool route_code_matters(const Route *route);

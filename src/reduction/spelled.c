@@ -76,9 +76,11 @@ static void read_use(Lookup *lookup, const Place *use)
     const char *text;
     int depth = 0;
 
-    for (guint line = use->line; (text = line_of(lookup, use->path, line)); line++)
-        if ((depth += read_line(lookup, use->path, line, text)) <= 0)
+    for (guint line = use->line; (text = line_of(lookup, use->path, line)); line++) {
+        depth += read_line(lookup, use->path, line, text);
+        if (depth <= 0)
             break;
+    }
 }
 
 static void read_body(Lookup *lookup, const Place *definition)

@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
 } Contents;
 
-/* From CXFile to Contents. To find a file, libclang goes through every macro expansion before it. */
+/* From CXFile to Contents. To find a file, libclang goes through all earlier macro expansions. */
 static GHashTable *known_files;
 
 const char *text_at_position(CXTranslationUnit unit, Position position)
