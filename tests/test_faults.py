@@ -285,6 +285,12 @@ __global__ void ratios(volatile double *p) {
 """
 
 
+def has_shrunk():
+    """Which edit wins first depends on the machine's speed, since a clock gives the verdicts."""
+    stats = report_of(FOLDER)["stats"] if (FOLDER / "report.json").exists() else None
+    return bool(stats) and stats["tokens"] < stats["original_tokens"]
+
+
 def test_a_slow_compile_reduces_to_code_that_is_still_slow():
     write("kernel.cu", SLOW)
     run(nvcc(), "-arch=sm_80", "-ptx", "kernel.cu", expect=0)
@@ -292,20 +298,14 @@ def test_a_slow_compile_reduces_to_code_that_is_still_slow():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
         try:
             # Each further gain would cost a slow compile, and show no more.
-            wait_until(
-                lambda: (
-                    child.poll() is not None
-                    or (REPRO.exists() and "quick" not in REPRO.read_text())
-                ),
-                patience_seconds=600,
-            )
+            wait_until(lambda: child.poll() is not None or has_shrunk(), patience_seconds=600)
         finally:
             child.send_signal(signal.SIGINT)
         output = child.communicate()[0]
     assert "still running after 1 s" in output and "more than 1 s of CPU time" in output
     report = report_of(FOLDER)
     assert report["failure"]["kind"] == "hang"
-    assert "quick" not in REPRO.read_text()
+    assert has_shrunk()
     limited = run("prlimit", "--cpu=1", "--core=0", ptxas(), *report["repro"]["args"], REPRO)
     assert limited.returncode == -signal.SIGKILL
 
